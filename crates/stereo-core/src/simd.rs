@@ -1,0 +1,96 @@
+//! Chooses vector instructions at run time, and lets tests and benchmarks force a choice.
+//!
+//! A kernel is written once, generic over [`fearless_simd::Simd`], and called through
+//! [`fearless_simd::dispatch!`] with [`level()`]:
+//!
+//! ```
+//! use fearless_simd::{Simd, dispatch};
+//! use fearless_simd_macros::simd;
+//! use stereo_core::simd::{InstructionSet, level};
+//!
+//! #[simd]
+//! fn sum<S: Simd>(_: S, values: &[u32]) -> u32 {
+//!     values.iter().sum()
+//! }
+//!
+//! for set in InstructionSet::available() {
+//!     assert_eq!(set.run(|| dispatch!(level(), simd => sum(simd, &[1, 2, 3])))?, 6);
+//! }
+//! # Ok::<(), stereo_core::CoreError>(())
+//! ```
+
+use std::cell::Cell;
+use std::fmt;
+
+use fearless_simd::{Level, Simd, SimdBase, dispatch};
+
+use crate::CoreError;
+
+thread_local! {
+    static FORCED: Cell<Option<Level>> = const { Cell::new(None) };
+}
+
+/// The level for kernels on this thread: the processor's best, unless inside
+/// [`InstructionSet::run`].
+#[inline]
+pub fn level() -> Level {
+    FORCED.get().unwrap_or_else(Level::new)
+}
+
+/// The size in bytes of a vector register at the current [`level()`].
+pub fn vector_bytes() -> usize {
+    fn bytes<S: Simd>(_: S) -> usize {
+        S::u8s::LEN
+    }
+    dispatch!(level(), simd => bytes(simd))
+}
+
+/// A set of vector instructions that this processor has.
+#[derive(Debug, Clone, Copy)]
+pub struct InstructionSet {
+    name: &'static str,
+    level: Level,
+}
+
+impl InstructionSet {
+    /// Every set that kernels can run with here, the best last.
+    pub fn available() -> Vec<Self> {
+        let best = Level::new();
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        let sets = [
+            ("scalar", best.is_fallback().then_some(best)),
+            ("sse2", best.as_sse2().map(Simd::level)),
+            ("sse4.2", best.as_sse4_2().map(Simd::level)),
+            ("avx2", best.as_avx2().map(Simd::level)),
+            ("avx512", best.as_avx512().map(Simd::level)),
+        ];
+        #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+        let sets = [(if best.is_fallback() { "scalar" } else { "native" }, Some(best))];
+        sets.into_iter().filter_map(|(name, level)| Some(Self { name, level: level? })).collect()
+    }
+
+    /// Its name, such as `avx2`.
+    pub fn name(self) -> &'static str {
+        self.name
+    }
+
+    /// Runs `work` with every kernel held to this set, in a new thread pool as large as the
+    /// current one. Other threads are not affected.
+    ///
+    /// # Errors
+    /// If the pool's threads cannot be started.
+    pub fn run<T: Send>(self, work: impl FnOnce() -> T + Send) -> Result<T, CoreError> {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(rayon::current_num_threads())
+            .start_handler(move |_| FORCED.set(Some(self.level)))
+            .build()
+            .map_err(|error| CoreError::ThreadPool { reason: error.to_string() })?;
+        Ok(pool.install(work))
+    }
+}
+
+impl fmt::Display for InstructionSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
