@@ -1,4 +1,5 @@
 use stereo_core::{CoreError, View};
+use stereo_geometry::GeometryError;
 
 /// Why a map could not be scored, or a test image could not be made.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -7,6 +8,9 @@ use stereo_core::{CoreError, View};
 pub enum EvalError {
     #[error(transparent)]
     Core(#[from] CoreError),
+
+    #[error(transparent)]
+    Geometry(#[from] GeometryError),
 
     #[error("the estimate is of the {actual:?} view, but the truth is of the {expected:?} view")]
     ViewMismatch { expected: View, actual: View },
@@ -24,6 +28,12 @@ pub enum EvalError {
         "waves of {actual} px would alias; on this plane they must be longer than {expected} px"
     )]
     Aliased { expected: f64, actual: f64 },
+
+    #[error("object {id}: {cause}")]
+    Object { id: usize, cause: Box<EvalError> },
+
+    #[error("the two shots are of different scenes, so their points do not correspond")]
+    DifferentScenes,
 }
 
 /// The values that an option may take, and how a message says so.
@@ -33,6 +43,9 @@ pub(crate) struct Rule(pub &'static str, pub fn(f64) -> bool);
 impl Rule {
     pub(crate) const FINITE: Self = Self("finite", |_| true);
     pub(crate) const NOT_NEGATIVE: Self = Self("finite and at least 0", |value| value >= 0.0);
+    pub(crate) const POSITIVE: Self = Self("finite and above 0", |value| value > 0.0);
+    pub(crate) const LENGTH: Self =
+        Self("from 1e-6 to 1e6 m", |value| (1e-6..=1e6).contains(&value));
     pub(crate) const SHARE: Self = Self("from 0 to 1", |value| (0.0..=1.0).contains(&value));
 
     /// Checks the option called `name`. No rule admits NaN or infinity.
@@ -42,5 +55,14 @@ impl Rule {
             true => Ok(()),
             false => Err(EvalError::InvalidOption { name, expected, actual }),
         }
+    }
+
+    /// Checks each part of the option called `name`.
+    pub(crate) fn check_all(
+        self,
+        name: &'static str,
+        values: impl IntoIterator<Item: Into<f64>>,
+    ) -> Result<(), EvalError> {
+        values.into_iter().try_for_each(|value| self.check(name, value))
     }
 }
