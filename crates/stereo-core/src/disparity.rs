@@ -25,7 +25,9 @@ pub enum Hole {
     Unknown,
     /// The pixel is masked, is not finite, or lies outside the region of interest.
     Masked,
-    /// The other camera does not see the point: it is hidden, masked or out of view there.
+    /// Its partner lies outside the other image, or is masked there.
+    OutOfView,
+    /// A nearer surface hides the point from the other camera.
     Occluded,
     /// The best match failed a check.
     Mismatched,
@@ -49,7 +51,8 @@ impl Hole {
 
     /// The hole that `value` stands for, or `None` if it is a disparity.
     pub fn of(value: f32) -> Option<Self> {
-        let known = [Self::Masked, Self::Occluded, Self::Mismatched, Self::Textureless];
+        let known =
+            [Self::Masked, Self::OutOfView, Self::Occluded, Self::Mismatched, Self::Textureless];
         value.is_nan().then(|| known.into_iter().find(|h| h.is(value)).unwrap_or(Self::Unknown))
     }
 }

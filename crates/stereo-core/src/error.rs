@@ -1,3 +1,6 @@
+use std::fmt::Debug;
+use std::ops::RangeInclusive;
+
 use crate::{DisparityRange, Region, Size};
 
 /// Why an image, a pair, a range or a map could not be made.
@@ -41,4 +44,33 @@ pub enum CoreError {
 
     #[error("could not start a thread pool: {reason}")]
     ThreadPool { reason: String },
+}
+
+/// An option whose value is outside what its documentation allows.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{name} is {actual}, but must be {expected}")]
+pub struct InvalidOption {
+    /// The option, as `Type::field`.
+    pub name: &'static str,
+    /// What it may be.
+    pub expected: String,
+    /// What it is.
+    pub actual: String,
+}
+
+impl InvalidOption {
+    /// Checks that the option called `name` lies in `allowed`, which NaN never does.
+    ///
+    /// # Errors
+    /// If it does not.
+    pub fn check<T: PartialOrd + Debug>(
+        name: &'static str,
+        value: T,
+        allowed: RangeInclusive<T>,
+    ) -> Result<(), Self> {
+        if allowed.contains(&value) {
+            return Ok(());
+        }
+        Err(Self { name, expected: format!("in {allowed:?}"), actual: format!("{value:?}") })
+    }
 }

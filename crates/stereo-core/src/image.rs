@@ -3,7 +3,9 @@
 mod convert;
 
 use image::{Rgb, RgbImage};
-use ndarray::{ArrayView2, ArrayView3, Axis, CowArray, Ix2, Ix3, ShapeBuilder, Slice, s};
+use ndarray::{
+    ArrayView2, ArrayView3, ArrayViewMut1, Axis, CowArray, Ix2, Ix3, ShapeBuilder, Slice, s,
+};
 
 pub use self::convert::IntoImage;
 use crate::sample::sealed::Erase;
@@ -113,6 +115,36 @@ impl<'a> Image<'a> {
     /// Whether it has three channels rather than one.
     pub fn is_colour(&self) -> bool {
         with_samples!(&self.samples, array => array.dim().2 == 3)
+    }
+
+    pub(crate) fn samples(&self) -> &Samples<'a> {
+        &self.samples
+    }
+
+    /// Whether any pixel can be unusable: it has a mask, or its samples are `f32`.
+    pub fn may_have_gaps(&self) -> bool {
+        self.mask.is_some() || matches!(self.samples, Samples::F32(_))
+    }
+
+    /// Writes which pixels of a row are usable, and returns whether all are.
+    ///
+    /// # Panics
+    /// If the row is outside the image or `usable` is not as long as the image is wide.
+    pub fn usable_row(&self, row: usize, usable: &mut [bool]) -> bool {
+        let mut flags = ArrayViewMut1::from(&mut *usable);
+        match &self.mask {
+            Some(mask) => flags.assign(&mask.row(row)),
+            None => flags.fill(true),
+        }
+        if let Samples::F32(array) = &self.samples {
+            let samples = array.index_axis(Axis(0), row);
+            if !samples.fold(true, |all, sample| all & sample.is_finite()) {
+                for channel in samples.columns() {
+                    flags.zip_mut_with(&channel, |flag, sample| *flag &= sample.is_finite());
+                }
+            }
+        }
+        usable.iter().fold(true, |all, &flag| all & flag)
     }
 
     /// The mask, if one was set.

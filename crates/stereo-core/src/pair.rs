@@ -1,6 +1,10 @@
 //! Two rectified views of one scene.
 
-use crate::{CoreError, Image, IntoImage, Region, Size};
+use ndarray::{Array2, Axis};
+use rayon::prelude::*;
+
+use crate::tone::Tone;
+use crate::{Channels, CoreError, Image, IntoImage, PixelRows, Reach, Region, Size, View};
 
 /// A rectified stereo pair: two images of one size in which matching points share a row.
 ///
@@ -15,6 +19,7 @@ use crate::{CoreError, Image, IntoImage, Region, Size};
 pub struct StereoPair<'a> {
     left: Image<'a>,
     right: Image<'a>,
+    tone: Tone,
 }
 
 impl<'a> StereoPair<'a> {
@@ -25,7 +30,7 @@ impl<'a> StereoPair<'a> {
     pub fn new(left: impl IntoImage<'a>, right: impl IntoImage<'a>) -> Result<Self, CoreError> {
         let (left, right) = (left.into_image()?, right.into_image()?);
         left.size().require("right image", right.size())?;
-        Ok(Self { left, right })
+        Ok(Self { tone: Tone::measure([&left, &right]), left, right })
     }
 
     /// The left image.
@@ -48,12 +53,58 @@ impl<'a> StereoPair<'a> {
     /// # Errors
     /// If the region is empty or not inside the images.
     pub fn crop(&self, region: Region) -> Result<StereoPair<'_>, CoreError> {
-        Ok(StereoPair { left: self.left.crop(region)?, right: self.right.crop(region)? })
+        Ok(StereoPair {
+            left: self.left.crop(region)?,
+            right: self.right.crop(region)?,
+            tone: self.tone,
+        })
     }
 
     /// The pair as seen in a mirror, borrowed: each image is flipped and they change places.
     /// Disparities are unchanged, so matching this pair gives the right view's map, flipped.
     pub fn mirrored(&self) -> StereoPair<'_> {
-        StereoPair { left: self.right.mirrored(), right: self.left.mirrored() }
+        StereoPair { left: self.right.mirrored(), right: self.left.mirrored(), tone: self.tone }
+    }
+
+    /// A reader of one image's rows, in grey levels that both images share.
+    pub fn rows(&self, view: View, channels: Channels, reach: Reach) -> PixelRows<'_> {
+        let image = match view {
+            View::Left => &self.left,
+            View::Right => &self.right,
+        };
+        PixelRows::new(image.view(), self.tone, channels, reach)
+    }
+
+    /// A grey pair in which each pixel is the mean of a block of `block` pixels, so disparities
+    /// are divided by the block's width. A block with an unusable pixel is unusable. Rows and
+    /// columns that do not fill a block are dropped.
+    ///
+    /// # Errors
+    /// If the block is empty or larger than the images.
+    pub fn shrunk(&self, block: Size) -> Result<StereoPair<'static>, CoreError> {
+        let Size { width, height } = self.size();
+        Region::new(0..block.height, 0..block.width).inside(self.size())?;
+        let shrink = |view| {
+            let mut means = Array2::zeros((height / block.height, width / block.width));
+            means.axis_iter_mut(Axis(0)).into_par_iter().enumerate().for_each_init(
+                || self.rows(view, Channels::Grey, Reach::NONE),
+                |rows, (y, mut means)| {
+                    let mut sums = vec![0.0; width];
+                    for y in y * block.height..(y + 1) * block.height {
+                        rows.seek(y);
+                        for ((sum, &grey), &usable) in
+                            sums.iter_mut().zip(rows.at(0, 0, 0)).zip(rows.usable())
+                        {
+                            *sum += if usable { f32::from(grey) } else { f32::NAN };
+                        }
+                    }
+                    for (mean, sums) in means.iter_mut().zip(sums.chunks_exact(block.width)) {
+                        *mean = sums.iter().sum::<f32>() / block.pixels() as f32;
+                    }
+                },
+            );
+            means
+        };
+        StereoPair::new(shrink(View::Left), shrink(View::Right))
     }
 }

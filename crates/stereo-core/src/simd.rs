@@ -21,10 +21,15 @@
 
 use std::cell::Cell;
 use std::fmt;
+use std::ops::{Deref, DerefMut};
 
 use fearless_simd::{Level, Simd, SimdBase, dispatch};
 
 use crate::CoreError;
+
+/// The size in bytes of the widest vector register. Rows padded to this many elements can be
+/// read in whole vectors of any type.
+pub const MAX_VECTOR_BYTES: usize = 64;
 
 thread_local! {
     static FORCED: Cell<Option<Level>> = const { Cell::new(None) };
@@ -92,5 +97,41 @@ impl InstructionSet {
 impl fmt::Display for InstructionSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.name)
+    }
+}
+
+/// A buffer that starts on a cache line, so that no whole vector in it straddles two.
+#[derive(Debug, Default)]
+pub struct Aligned<T> {
+    storage: Vec<T>,
+    start: usize,
+    len: usize,
+}
+
+impl<T: Copy + Default> Aligned<T> {
+    /// Sets the length. The contents are then arbitrary; memory is kept unless it must grow.
+    pub fn resize(&mut self, len: usize) {
+        let slack = MAX_VECTOR_BYTES / size_of::<T>().max(1);
+        if self.storage.len() < len + slack {
+            self.storage = vec![T::default(); len + slack];
+        }
+        self.start = self.storage.as_ptr().align_offset(MAX_VECTOR_BYTES).min(slack);
+        self.len = len;
+    }
+}
+
+impl<T> Deref for Aligned<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        &self.storage[self.start..][..self.len]
+    }
+}
+
+impl<T> DerefMut for Aligned<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.storage[self.start..][..self.len]
     }
 }
