@@ -27,6 +27,9 @@ pub enum FileProblem {
     #[error(transparent)]
     System(#[from] std::io::Error),
 
+    #[error("it is empty")]
+    Empty,
+
     #[error("it is larger than the limit of {limit} bytes")]
     TooLarge { limit: u64 },
 

@@ -17,7 +17,10 @@ pub(crate) fn read<T>(
     limit: u64,
     decode: impl FnOnce(&[u8]) -> Result<T, FileProblem>,
 ) -> Result<T, IoError> {
-    let decoded = contents(path, limit).and_then(|bytes| decode(&bytes));
+    let decoded = contents(path, limit).and_then(|bytes| match bytes.is_empty() {
+        true => Err(FileProblem::Empty),
+        false => decode(&bytes),
+    });
     decoded.map_err(|problem| IoError::Read { path: path.into(), problem })
 }
 

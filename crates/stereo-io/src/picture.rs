@@ -23,11 +23,11 @@ pub fn disparity_picture(map: &DisparityMap) -> RgbImage {
 /// Points whose disparity is `screen_disparity` appear on the screen, and nearer ones before it.
 pub fn anaglyph(pair: &StereoPair, screen_disparity: i32) -> RgbImage {
     let (left, right) = (pair.left().to_rgb8(), pair.right().to_rgb8());
-    let last = i64::from(left.width()) - 1;
     RgbImage::from_par_fn(left.width(), left.height(), |x, y| {
         let [r, g, b] = left[(x, y)].0.map(u32::from);
-        let right_x = (i64::from(x) - i64::from(screen_disparity)).clamp(0, last);
-        let [_, green, blue] = right[(right_x as u32, y)].0;
+        let partner =
+            x.checked_sub_signed(screen_disparity).and_then(|x| right.get_pixel_checked(x, y));
+        let [_, green, blue] = partner.unwrap_or(&left[(x, y)]).0;
         // Brightness rather than red, so that the left eye sees blue and green things too.
         Rgb([((77 * r + 150 * g + 29 * b + 128) >> 8) as u8, green, blue])
     })

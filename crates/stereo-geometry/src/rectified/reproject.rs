@@ -114,8 +114,11 @@ impl Layout {
     }
 
     /// Makes `values` as long as the cloud, and cuts it into a part for each strip.
-    fn split<'a, T: Clone + Default>(&self, values: &'a mut Vec<T>) -> Vec<&'a mut [T]> {
-        values.resize(self.counts.iter().sum(), T::default());
+    fn split<'a, T: Clone + Default + Send>(&self, values: &'a mut Vec<T>) -> Vec<&'a mut [T]> {
+        let length: usize = self.counts.iter().sum();
+        values.truncate(length);
+        // In parallel, because touching fresh memory costs more than computing the points.
+        values.par_extend(rayon::iter::repeat_n(T::default(), length - values.len()));
         let mut rest = values.as_mut_slice();
         let lengths = self.counts.chunks(Self::STRIP_ROWS).map(|counts| counts.iter().sum());
         lengths.filter_map(|length: usize| rest.split_off_mut(..length)).collect()

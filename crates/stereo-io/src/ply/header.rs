@@ -75,12 +75,14 @@ impl Element {
 pub(super) struct Lines<'a> {
     pub(super) rest: &'a [u8],
     number: usize,
+    /// Only one byte ends lines, since binary data may start with the other.
+    line_end: u8,
 }
 
 impl<'a> Lines<'a> {
     pub(super) fn next_line(&mut self) -> Option<Cow<'a, str>> {
         loop {
-            let line = self.rest.split_inclusive(|&byte| byte == b'\n').next()?;
+            let line = self.rest.split_inclusive(|&byte| byte == self.line_end).next()?;
             (self.rest, self.number) = (&self.rest[line.len()..], self.number + 1);
             if !matches!(line.trim_ascii(), [] | [b'#', ..]) {
                 return Some(String::from_utf8_lossy(line.trim_ascii()));
@@ -104,7 +106,9 @@ impl Header {
     pub(super) fn parse(bytes: &[u8]) -> Result<(Self, Lines<'_>), FileProblem> {
         const MAX_BYTES: usize = 1 << 20;
         let head = &bytes[..bytes.len().min(MAX_BYTES)];
-        let mut lines = Lines { rest: head, number: 0 };
+        let line_end =
+            if matches!(head, [_, _, _, b'\r', b'a'..=b'z', ..]) { b'\r' } else { b'\n' };
+        let mut lines = Lines { rest: head, number: 0, line_end };
         if !lines.next_line().is_some_and(|line| line.eq_ignore_ascii_case("ply")) {
             return Err(FileProblem::UnknownFormat {
                 expected: "a PLY file, whose first line is \"ply\"",
@@ -112,7 +116,7 @@ impl Header {
         }
         let (mut encoding, mut elements) = (None, Vec::new());
         while let Some(line) = lines.next_line() {
-            let lower = line.to_ascii_lowercase();
+            let lower = line.to_ascii_lowercase().replace('\0', " ");
             match lower.split_whitespace().collect::<Vec<_>>()[..] {
                 ["comment" | "obj_info", ..] => {}
                 ["format", "ascii", _] => encoding = Some(Encoding::Ascii),

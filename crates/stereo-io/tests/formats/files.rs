@@ -20,10 +20,12 @@ fn a_failed_write_leaves_the_old_file_and_no_other() {
 }
 
 #[test]
-fn missing_and_oversized_files_are_named() {
+fn missing_empty_and_oversized_files_are_named() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("calib.txt");
     assert!(read_rectified_rig(&path).unwrap_err().to_string().contains("calib.txt: "));
+    fs::write(&path, "").unwrap();
+    assert!(read_rectified_rig(&path).unwrap_err().to_string().ends_with("it is empty"));
     fs::File::create(&path).unwrap().set_len(2 << 20).unwrap();
     assert!(read_rectified_rig(&path).unwrap_err().to_string().contains("limit"));
 }

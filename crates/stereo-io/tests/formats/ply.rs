@@ -5,7 +5,7 @@ use stereo_io::{decode, write_ply};
 
 use crate::{assert_refused, seeded, written};
 
-const ELEMENTS: &str = "comment made by hand
+const ELEMENTS: &str = "comment a note
 element face 1
 property list uchar int vertex_indices
 element vertex 2
@@ -45,7 +45,9 @@ fn every_encoding_gives_the_vertices_and_skips_the_rest() {
     let expected =
         PointCloud::new(vec![Point3::new(0.5, -2.0, 3.0)]).with_colours(vec![[255, 0, 51]]);
     let untidy = format!("\u{feff}{}", text_file().to_uppercase().replace('\n', " \r\n\r\n"));
-    for bytes in [text_file().into(), untidy.into(), binary_file("little"), binary_file("big")] {
+    let texts = [text_file(), untidy, text_file().replace('\n', "\r").replace("red", "red\0")];
+    for bytes in texts.map(String::into_bytes).into_iter().chain(["little", "big"].map(binary_file))
+    {
         assert_eq!(Ok(decode::ply(&bytes).unwrap()), expected);
     }
 }
