@@ -35,9 +35,11 @@ impl Pinhole {
     /// A camera with focal lengths `[fx, fy]` and principal point `[cx, cy]`, in pixels.
     ///
     /// # Errors
-    /// If a number is not finite, a focal length is not positive, or the size is not allowed.
+    /// If a number is not finite, a focal length is outside 1e-3 to 1e9, or the size is not
+    /// allowed.
     pub fn new(size: Size, focal: [f64; 2], principal_point: [f64; 2]) -> Result<Self, EvalError> {
-        Rule::POSITIVE.check_all("focal length", focal)?;
+        Rule("from 1e-3 to 1e9 px", |f| (1e-3..=1e9).contains(&f))
+            .check_all("focal length", focal)?;
         Rule::FINITE.check_all("principal point", principal_point)?;
         Ok(Self { size: size.checked()?, focal, centre: principal_point.into() })
     }
@@ -68,7 +70,7 @@ impl Camera for Pinhole {
 
     fn ray(&self, pixel: Point2<f64>) -> Option<UnitVector3<f64>> {
         let ([fx, fy], offset) = (self.focal, pixel - self.centre);
-        Some(UnitVector3::new_normalize(vector![offset.x / fx, offset.y / fy, 1.0]))
+        Some(UnitVector3::new_normalize(vector![offset.x * fy, offset.y * fx, fx * fy]))
     }
 
     fn project(&self, point: &Point3<f64>) -> Option<Point2<f64>> {

@@ -38,7 +38,7 @@ impl StereoVideo {
         let (width, height) = (size.checked()?.width as f64, size.height as f64);
         // An image taller than 4:3 is cropped at the sides, with a baseline to match.
         let focal = 0.85 * width.max(height * 4.0 / 3.0);
-        let rig = RectifiedRig::new(focal, middle(size), 0.255 * width / focal)?.with_size(size)?;
+        let rig = RectifiedRig::new(focal, middle(size), 0.283 * width / focal)?.with_size(size)?;
         let trajectory = Trajectory::new(|time| {
             let [across, up, ahead] = [0.6, 1.1, 0.4].map(|rate| (rate * time).sin());
             look_at(at(-1.2 + 0.4 * across, 1.55 + 0.04 * up, 0.5 * ahead), at(0.9, 0.85, 8.0))

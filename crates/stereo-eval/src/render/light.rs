@@ -14,7 +14,9 @@ use super::shape::{Ray, Shape, Span};
 use crate::EvalError;
 use crate::error::Rule;
 
-/// The light in a scene. Colours are linear red, green and blue; 1 shows a surface in its own colour.
+/// Diffuse light from a sun and a sky, the same from every view.
+///
+/// Colours are linear red, green and blue; 1 shows a surface in its own colour.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Lighting {
@@ -36,9 +38,9 @@ pub struct Lighting {
 impl Default for Lighting {
     fn default() -> Self {
         Self {
-            toward_sun: [-0.62, -0.6, -0.5],
-            sun: [1.25, 1.02, 0.74],
-            sky: [0.34, 0.42, 0.6],
+            toward_sun: [-0.7, -0.5, -0.51],
+            sun: [1.45, 1.17, 0.82],
+            sky: [0.33, 0.42, 0.62],
             ground: [0.42, 0.29, 0.22],
             shadow_softness: 0.025,
             occlusion_reach: 0.5,
@@ -88,7 +90,8 @@ impl Lighting {
                 if body.shape.intersect(&ray).is_some() {
                     share = 0.0;
                 } else if id != hit.object && self.shadow_softness > 0.0 {
-                    share = share.min(near_miss(body, &ray, self.shadow_softness));
+                    let angle = near_miss(body, &ray, share * self.shadow_softness);
+                    share = share.min(angle / self.shadow_softness);
                 }
             }
             if share > 0.0 { f64::INFINITY } else { -1.0 }
@@ -115,8 +118,9 @@ impl Lighting {
                 for (filled, radius) in filled.iter_mut().zip(radii) {
                     let most = (girth / radius).min(1.0);
                     if most > *filled {
-                        let depth = 1.0 - body.shape.clearance(&normal.at(radius)) / radius;
-                        *filled = filled.max(depth * most);
+                        let enough = radius * (1.0 - *filled / most);
+                        let clearance = body.shape.clearance(&normal.at(radius), enough);
+                        *filled = most * (1.0 - clearance / radius);
                     }
                 }
             }
@@ -126,23 +130,28 @@ impl Lighting {
     }
 }
 
-/// The least angle by which a ray clears a body that it misses, as a share of `softness` up to 1.
-fn near_miss(body: &Body, ray: &Ray, softness: f64) -> f64 {
-    let margin = softness * (ray.origin.coords.norm() + body.half_size.norm());
-    let Span { enter, exit } = Span::of_box(ray, body.half_size.add_scalar(margin));
-    let enter = enter.max(1e-6);
-    if enter >= exit || enter.is_infinite() {
-        return 1.0;
+/// The least angle by which a ray clears a body that it misses, where that is below `enough`.
+fn near_miss(body: &Body, ray: &Ray, enough: f64) -> f64 {
+    let angle = |distance| body.shape.clearance(&ray.at(distance), f64::INFINITY) / distance;
+    if body.shape == Shape::Plane {
+        return ray.direction.y.abs();
+    } else if let Shape::Ellipsoid(radii) = body.shape {
+        // Where the ray passes closest, in the space in which the body is a sphere.
+        let weighted = Vector3::from_fn(|i, _| ray.direction[i] / (radii[i] * radii[i]));
+        return angle((-ray.origin.coords.dot(&weighted) / ray.direction.dot(&weighted)).max(1e-6));
     }
-    let angle = |distance| body.shape.clearance(&ray.at(distance)) / distance;
+    let within = |reach: f64| Span::of_box(ray, body.half_size.add_scalar(enough * reach));
+    let reach = ray.origin.coords.norm() + body.half_size.norm();
+    let Span { enter, exit } = within(within(reach).exit.clamp(0.0, reach));
+    let enter = enter.max(1e-6);
     // The angle has one minimum beside a convex body, but one at each mouth of a tunnel.
-    let least = match (body.shape, -ray.origin.z / ray.direction.z) {
+    match (body.shape, -ray.origin.z / ray.direction.z) {
+        _ if enter >= exit => enough,
         (Shape::Arch { .. }, middle) if enter < middle && middle < exit => {
             minimum(angle, enter, middle).min(minimum(angle, middle, exit))
         }
         _ => minimum(angle, enter, exit),
-    };
-    (least / softness).min(1.0)
+    }
 }
 
 /// The least value of a function with one minimum, by golden-section search.

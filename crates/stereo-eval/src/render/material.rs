@@ -167,7 +167,7 @@ impl Texture {
                 (level + upright - level * upright, one_brick * shade(u, v))
             }
         };
-        let brightness = (1.0 + 0.2 * shade) * (1.0 + grain * noise.grain).max(0.0);
+        let brightness = (1.0 + 0.22 * shade) * (1.0 + grain * noise.grain).max(0.0);
         self.colors[0].lerp(&self.colors[1], accent.clamp(0.0, 1.0)) * brightness
     }
 }

@@ -65,6 +65,7 @@ impl Shape {
     }
 
     /// Half the sides of the box around it.
+    #[inline(always)]
     pub(super) fn half_size(&self) -> Vector3<f64> {
         match *self {
             Self::Plane => vector![1e6, 0.0, 1e6],
@@ -127,10 +128,16 @@ impl Shape {
         (face, normal.try_normalize(0.0).unwrap_or(Vector3::y()))
     }
 
-    /// Roughly the distance from a point to the solid, and exactly zero inside it.
-    #[inline]
-    pub(super) fn clearance(&self, point: &Point3<f64>) -> f64 {
-        self.walls(point).map(|wall| wall.max(0.0).powi(2)).iter().sum::<f64>().sqrt()
+    /// Roughly the distance from a point to the solid, or `enough` if that is less. Zero inside.
+    #[inline(always)]
+    pub(super) fn clearance(&self, point: &Point3<f64>, enough: f64) -> f64 {
+        let outside = |wall: f64| if wall > 0.0 { wall * wall } else { 0.0 };
+        let from_box = (point.coords.abs() - self.half_size()).map(outside).sum();
+        if from_box >= enough * enough {
+            return enough;
+        }
+        let [a, b, c, d] = self.walls(point);
+        from_box.max(outside(a) + outside(b) + outside(c) + outside(d)).sqrt().min(enough)
     }
 
     /// A point's signed distance from each wall, positive outside.
@@ -174,7 +181,7 @@ impl Ray {
     }
 }
 
-/// An interval of distances along a line. It is empty if `enter > exit`.
+/// An interval of distances along a line. It is empty if reversed, or wholly at infinity.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Span {
     pub enter: f64,

@@ -17,7 +17,8 @@ use crate::error::Rule;
 /// use stereo_eval::Trajectory;
 ///
 /// let cart = Trajectory::steady(Isometry3::identity(), Vector3::x(), Vector3::zeros());
-/// let load = cart.carrying(Trajectory::new(|time| Isometry3::translation(0.0, -time * time, 0.0)));
+/// let lift = Trajectory::new(|time| Isometry3::translation(0.0, -time * time, 0.0));
+/// let load = cart.carrying(lift);
 /// assert_eq!(load.at(2.0), Isometry3::translation(2.0, -4.0, 0.0));
 /// ```
 #[derive(Clone)]

@@ -1,7 +1,11 @@
 //! Checks the crate against known answers, through its public interface.
 
+mod courtyard;
+mod images;
 mod measures;
+mod scenes;
 mod stereograms;
+mod truth;
 
 use proptest::test_runner::{Config, RngSeed};
 use stereo_eval::EvalError;

@@ -129,7 +129,7 @@ proptest! {
         let dots = RandomDots { seed, ..Default::default() }.generate_from(field.view()).unwrap();
         for ((y, x), &d) in field.indexed_iter() {
             let target = x as i32 - d;
-            let hidden = (0..width).any(|o| field[(y, o)] > d && o as i32 - field[(y, o)] == target);
+            let hidden = (0..).zip(field.row(y)).any(|(x, &near)| near > d && x - near == target);
             prop_assert_eq!(dots.truth.get(y, x), Some(d as f32));
             prop_assert_eq!(dots.visible[(y, x)], (0..width as i32).contains(&target) && !hidden);
             if dots.visible[(y, x)] {

@@ -22,15 +22,15 @@ pub(super) const BLUE: [u8; 3] = [40, 86, 168];
 pub(super) const TURQUOISE: [u8; 3] = [44, 156, 160];
 
 pub(super) const FLOOR: Material =
-    Material::new([222, 206, 182], [186, 124, 98], Pattern::Checker(0.5));
+    Material::new([226, 210, 184], [196, 140, 112], Pattern::Checker(0.5));
 pub(super) const CORAL: Material = mottled([226, 132, 112], [208, 108, 96]);
 pub(super) const OCHRE: Material = mottled([232, 184, 100], [216, 156, 76]);
-pub(super) const TEAL: Material = bricks([52, 146, 156], [150, 190, 186], 0.4, 0.2);
+pub(super) const TEAL: Material = bricks([66, 164, 170], [186, 214, 204], 0.4, 0.2);
 pub(super) const LIMESTONE: Material = mottled(IVORY, [204, 188, 164]);
 pub(super) const MASONRY: Material = bricks([228, 212, 186], [160, 138, 116], 0.5, 0.18);
 pub(super) const MOSAIC: Material = Material::new(BLUE, IVORY, Pattern::Checker(0.09));
 pub(super) const MARBLE: Material =
-    Material { scale: 0.4, ..Material::new([30, 96, 104], [206, 226, 214], Pattern::Marble) };
+    Material { scale: 0.7, ..Material::new([240, 190, 96], [168, 84, 44], Pattern::Marble) };
 pub(super) const WATER: Material =
     Material { scale: 0.45, ..Material::new([40, 156, 176], [160, 222, 222], Pattern::Marble) };
 pub(super) const TERRACOTTA: Material = mottled([204, 112, 72], [172, 88, 60]);
@@ -48,6 +48,6 @@ pub(super) const LEAVES: [Material; 3] = [
     mottled([140, 170, 76], [92, 140, 62]),
 ];
 pub(super) const BLOSSOMS: [Material; 3] =
-    [mottled([218, 60, 124], [178, 40, 104]), mottled([238, 112, 160], [210, 66, 128]), LEAVES[0]];
+    [mottled([200, 48, 132], [156, 36, 116]), mottled([250, 206, 226], [232, 124, 184]), LEAVES[1]];
 pub(super) const SKY: Material =
     Material { scale: 6.0, ..mottled([130, 180, 236], [240, 240, 244]) };

@@ -9,9 +9,9 @@ use crate::{Shape, Trajectory};
 
 pub(super) fn build(set: &mut Set) {
     fountain(set, at(0.55, 0.0, 6.0));
-    ladder(set, -2.75);
+    ladder(set, -0.65);
     lanterns(set, at(-3.6, 3.15, 6.6), at(SIDE, 3.3, 5.4));
-    ball(set, at(-0.85, 0.0, 3.9));
+    ball(set, at(-0.8, 0.0, 4.1));
 }
 
 fn fountain(set: &mut Set, foot: Point3<f64>) {
@@ -35,7 +35,7 @@ fn fountain(set: &mut Set, foot: Point3<f64>) {
 
 fn ladder(set: &mut Set, x: f64) {
     let rail = |side: f64, share: f64| {
-        at(x + 0.27 * side, 0.0, FRONT - 1.3).lerp(&at(x + 0.2 * side, 3.2, FRONT - 0.03), share)
+        at(x + 0.27 * side, 0.0, FRONT - 1.3).lerp(&at(x + 0.2 * side, 3.15, FRONT - 0.03), share)
     };
     for side in [-1.0, 1.0] {
         set.rod(rail(side, 0.0), rail(side, 1.0), 0.03, palette::WOOD);
