@@ -9,7 +9,7 @@ use ndarray::{
 
 pub use self::convert::IntoImage;
 use crate::sample::sealed::Erase;
-use crate::sample::{Samples, with_samples};
+use crate::sample::{Cow, Samples, with_samples};
 use crate::{CoreError, Region, Sample, Size};
 
 /// A grey or RGB image of `u8`, `u16` or `f32` samples, with an optional mask.
@@ -31,7 +31,7 @@ use crate::{CoreError, Region, Sample, Size};
 #[derive(Debug, Clone)]
 pub struct Image<'a> {
     samples: Samples<'a>,
-    mask: Option<CowArray<'a, bool, Ix2>>,
+    mask: Option<Cow<'a, bool, Ix2>>,
 }
 
 impl<'a> Image<'a> {

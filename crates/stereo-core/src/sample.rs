@@ -1,6 +1,9 @@
 //! The three pixel types, and storage that hides which one an image has.
 
-use ndarray::{CowArray, Ix3};
+use ndarray::{ArrayBase, CowArray, CowRepr, Ix3};
+
+/// `CowArray` with its element type spelt out, which makes it covariant in `'a`.
+pub(crate) type Cow<'a, T, D> = ArrayBase<CowRepr<'a, T>, D, T>;
 
 /// A type that one channel of a pixel may have: `u8`, `u16` or `f32`.
 pub trait Sample: Copy + Into<f32> + Send + Sync + 'static + sealed::Erase {}
@@ -9,9 +12,9 @@ pub trait Sample: Copy + Into<f32> + Send + Sync + 'static + sealed::Erase {}
 #[derive(Debug, Clone)]
 #[allow(unreachable_pub, reason = "named by the sealed trait")]
 pub enum Samples<'a> {
-    U8(CowArray<'a, u8, Ix3>),
-    U16(CowArray<'a, u16, Ix3>),
-    F32(CowArray<'a, f32, Ix3>),
+    U8(Cow<'a, u8, Ix3>),
+    U16(Cow<'a, u16, Ix3>),
+    F32(Cow<'a, f32, Ix3>),
 }
 
 /// Runs one generic expression on the array inside a [`Samples`].

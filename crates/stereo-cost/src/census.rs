@@ -1,0 +1,164 @@
+//! The census cost, alone or with a gradient term.
+//!
+//! A pixel's descriptor has one bit for each comparison in its window, and the cost is the number
+//! of bits that differ. Descriptors are kept as planes of bytes, so that a vector compares one
+//! left pixel with 16 to 64 candidates, and only one row of them exists at a time.
+
+mod compare;
+mod describe;
+
+use stereo_core::{Channels, DisparityRange, InvalidOption, Memory, PixelRows, Reach, Size, View};
+
+use self::describe::Comparison;
+use crate::{CostError, MatchingCost, RowFiller, Search};
+
+/// The comparisons that make up a census descriptor.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum CensusWindow {
+    /// The centre against its row, column and diagonals in a 5x5 window: 16 bits.
+    Star5x5,
+    /// The centre against every other pixel of a 5x5 window: 24 bits.
+    #[default]
+    Full5x5,
+    /// The centre against every other pixel of a window 9 wide and 7 high: 62 bits.
+    Full9x7,
+    /// Each pixel of a 9x7 window against the one opposite it: 31 bits. A noisy centre does no
+    /// harm. From Spangenberg, Langner and Rojas, "Weighted Semi-Global Matching and
+    /// Center-Symmetric Census Transform for Robust Driver Assistance", CAIP 2013.
+    CentreSymmetric9x7,
+}
+
+impl CensusWindow {
+    fn reach(self) -> Reach {
+        match self {
+            Self::Star5x5 | Self::Full5x5 => Reach::new(2, 2),
+            Self::Full9x7 | Self::CentreSymmetric9x7 => Reach::new(3, 4),
+        }
+    }
+
+    fn comparisons(self) -> impl Iterator<Item = Comparison> {
+        let (rows, columns) = (self.reach().rows as isize, self.reach().columns as isize);
+        let offsets =
+            (-rows..=rows).flat_map(move |dy| (-columns..=columns).map(move |dx| (dy, dx)));
+        offsets.filter(|&offset| offset != (0, 0)).filter_map(move |(dy, dx)| match self {
+            Self::Full5x5 | Self::Full9x7 => Some([(dy, dx), (0, 0)]),
+            Self::Star5x5 => {
+                (dy == 0 || dx == 0 || dy.abs() == dx.abs()).then_some([(dy, dx), (0, 0)])
+            }
+            Self::CentreSymmetric9x7 => ((dy, dx) < (0, 0)).then_some([(dy, dx), (-dy, -dx)]),
+        })
+    }
+
+    fn bits(self) -> u8 {
+        self.comparisons().count() as u8
+    }
+
+    /// Fills rows with the Hamming distance, plus the capped gradient difference if there is a cap.
+    fn rows(self, search: Search<'_>, gradient_cap: Option<u8>) -> RowFiller<'_, u8> {
+        let comparisons: Vec<_> = self.comparisons().collect();
+        let planes = comparisons.len().div_ceil(8) + usize::from(gradient_cap.is_some());
+        let mut views = [View::Left, View::Right].map(|view| {
+            let descriptors = vec![vec![0; search.pair.size().padded_width()]; planes];
+            (search.pair.rows(view, Channels::Grey, self.reach()), descriptors)
+        });
+        let mut partners = vec![Vec::new(); planes];
+        Box::new(move |y, row| {
+            for (pixels, descriptors) in &mut views {
+                pixels.seek(y);
+                describe::describe(pixels, &comparisons, descriptors);
+            }
+            compare::compare(&views[0].1, &views[1].1, &mut partners, gradient_cap, row);
+        })
+    }
+
+    fn memory(self, size: Size, range: DisparityRange) -> Memory {
+        let planes = usize::from(self.bits()).div_ceil(8) + 1;
+        let descriptors = planes * (4 * size.padded_width() + range.levels());
+        Memory::per_thread(2 * PixelRows::bytes(size, self.reach()) + descriptors)
+    }
+}
+
+/// The Hamming distance between census descriptors: the number of comparisons in the window that
+/// come out differently in the two images.
+///
+/// From Zabih and Woodfill, "Non-parametric Local Transforms for Computing Visual
+/// Correspondence", ECCV 1994. Only the order of intensities matters, so differences of gain,
+/// offset or gamma between the cameras do not. Time grows with the number of bits.
+///
+/// ```
+/// use stereo_cost::{Census, CensusWindow, MatchingCost};
+///
+/// assert_eq!(Census { window: CensusWindow::Full9x7 }.max_cost(), 62);
+/// ```
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+pub struct Census {
+    /// Which pixels are compared. Default [`CensusWindow::Full5x5`].
+    pub window: CensusWindow,
+}
+
+impl MatchingCost for Census {
+    type Value = u8;
+
+    fn max_cost(&self) -> u8 {
+        self.window.bits()
+    }
+
+    fn rows<'a>(&'a self, search: Search<'a>) -> RowFiller<'a, u8> {
+        self.window.rows(search, None)
+    }
+
+    fn memory(&self, size: Size, range: DisparityRange) -> Memory {
+        self.window.memory(size, range)
+    }
+}
+
+/// [`Census`] plus `min(|Gl(x) - Gr(x - d)|, gradient_cap)`, where `G` is the horizontal Sobel
+/// response divided by 4, in grey levels, rounded and limited to a signed byte.
+///
+/// Census sees only the order of intensities; the gradient adds their size, which tells apart
+/// neighbourhoods of the same order. Yamaguchi, McAllester and Urtasun use this sum in "Efficient
+/// Joint Segmentation, Occlusion Labeling, Stereo and Flow Estimation", ECCV 2014, there with a
+/// window around each term.
+///
+/// ```
+/// use stereo_cost::{CensusGradient, MatchingCost};
+///
+/// assert_eq!(CensusGradient { gradient_cap: 10, ..Default::default() }.max_cost(), 16 + 10);
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+pub struct CensusGradient {
+    /// Which pixels are compared. Default [`CensusWindow::Star5x5`].
+    pub window: CensusWindow,
+    /// Larger gradient differences count as this, in grey levels: 1 to 127. Default 7.
+    pub gradient_cap: u8,
+}
+
+impl Default for CensusGradient {
+    fn default() -> Self {
+        Self { window: CensusWindow::Star5x5, gradient_cap: 7 }
+    }
+}
+
+impl MatchingCost for CensusGradient {
+    type Value = u8;
+
+    fn max_cost(&self) -> u8 {
+        self.window.bits().saturating_add(self.gradient_cap)
+    }
+
+    fn rows<'a>(&'a self, search: Search<'a>) -> RowFiller<'a, u8> {
+        self.window.rows(search, Some(self.gradient_cap))
+    }
+
+    fn check(&self) -> Result<(), CostError> {
+        Ok(InvalidOption::check("CensusGradient::gradient_cap", self.gradient_cap, 1..=127)?)
+    }
+
+    fn memory(&self, size: Size, range: DisparityRange) -> Memory {
+        self.window.memory(size, range)
+    }
+}
