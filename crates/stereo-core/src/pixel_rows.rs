@@ -7,7 +7,7 @@ use fearless_simd_macros::simd;
 use ndarray::{ArrayView2, Axis};
 
 use crate::sample::with_samples;
-use crate::simd::level;
+use crate::simd::{Aligned, level};
 use crate::tone::Tone;
 use crate::{Image, Reach, RowWindow, Sample, Size};
 
@@ -42,13 +42,13 @@ pub enum Channels {
 /// assert_eq!(rows.at(0, 0, 0)[..3], [0, 51 * GREY_LEVEL, 255 * GREY_LEVEL]);
 /// # Ok::<(), stereo_core::CoreError>(())
 /// ```
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub struct PixelRows<'a> {
     image: Image<'a>,
     tone: Tone,
     window: RowWindow<i16>,
     /// One row of a colour image, interleaved.
-    colours: Vec<i16>,
+    colours: Aligned<i16>,
     usable: Vec<bool>,
 }
 
@@ -58,7 +58,7 @@ impl<'a> PixelRows<'a> {
         let planes = if channels == Channels::Colour && image.is_colour() { 3 } else { 1 };
         Self {
             window: RowWindow::new(size, planes, reach),
-            colours: vec![0; if image.is_colour() { 3 * size.width } else { 0 }],
+            colours: Aligned::new(if image.is_colour() { 3 * size.width } else { 0 }),
             usable: vec![true; size.width],
             image,
             tone,

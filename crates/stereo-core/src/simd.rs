@@ -100,7 +100,8 @@ impl fmt::Display for InstructionSet {
     }
 }
 
-/// A buffer that starts on a cache line, so that no whole vector in it straddles two.
+/// A buffer that starts on a cache line. Storing a vector off its alignment takes five times as
+/// long on some processors.
 #[derive(Debug, Default)]
 pub struct Aligned<T> {
     storage: Vec<T>,
@@ -109,6 +110,13 @@ pub struct Aligned<T> {
 }
 
 impl<T: Copy + Default> Aligned<T> {
+    /// A buffer of `len` default values.
+    pub fn new(len: usize) -> Self {
+        let mut buffer = Self::default();
+        buffer.resize(len);
+        buffer
+    }
+
     /// Sets the length. The contents are then arbitrary; memory is kept unless it must grow.
     pub fn resize(&mut self, len: usize) {
         let slack = MAX_VECTOR_BYTES / size_of::<T>().max(1);
@@ -134,4 +142,40 @@ impl<T> DerefMut for Aligned<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         &mut self.storage[self.start..][..self.len]
     }
+}
+
+/// Evaluates an expression with a constant set to `count` if that is 1 to 4, and to 0 if not.
+///
+/// A kernel that is generic over that constant, and takes 0 to mean "look it up", is written once
+/// and yet unrolled for the usual numbers of vectors in a pixel.
+///
+/// ```
+/// fn sum<const N: usize>(values: &[u8]) -> u8 {
+///     values[..if N == 0 { values.len() } else { N }].iter().sum()
+/// }
+///
+/// for values in [&[1, 2, 3][..], &[1; 6]] {
+///     assert_eq!(stereo_core::with_vector_count!(values.len(), N => sum::<N>(values)), 6);
+/// }
+/// ```
+#[macro_export]
+macro_rules! with_vector_count {
+    ($count:expr, $n:ident => $body:expr) => {
+        $crate::with_vector_count!(@ $count, $n, $body, 1 2 3 4 5 6 7 8)
+    };
+    (@ $count:expr, $n:ident, $body:expr, $($small:literal)*) => {
+        match $count {
+            $($small => { const $n: usize = $small; $body })*
+            _ => { const $n: usize = 0; $body }
+        }
+    };
+}
+
+/// The vector that starts at `values[start]`.
+///
+/// # Panics
+/// If it would run past the end.
+#[inline(always)]
+pub fn vector_at<S: Simd, T: SimdBase<S>>(simd: S, values: &[T::Element], start: usize) -> T {
+    T::from_slice(simd, &values[start..start + T::LEN])
 }

@@ -3,7 +3,7 @@
 use std::slice::ChunksMut;
 
 use crate::Size;
-use crate::simd::MAX_VECTOR_BYTES;
+use crate::simd::{Aligned, MAX_VECTOR_BYTES};
 
 /// How far from a pixel a kernel reads.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -36,12 +36,15 @@ impl Reach {
 /// window.seek(1, |y, planes| planes.for_each(|plane| plane[..3].copy_from_slice(&image[y])));
 /// assert_eq!(window.at(0, -1, 1)[..3], [2, 3, 3]); // up and to the right
 /// ```
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub struct RowWindow<T> {
     size: Size,
     planes: usize,
     reach: Reach,
-    data: Vec<T>,
+    data: Aligned<T>,
+    /// The length of a plane's row in `data`, and the index of column 0 in it.
+    stride: usize,
+    origin: usize,
     /// The image row in each slot. Row `y` goes in slot `y % slots`.
     held: Vec<Option<usize>>,
     /// Where each row of the window starts in `data`, from the top.
@@ -52,13 +55,20 @@ impl<T: Copy + Default> RowWindow<T> {
     /// A window with nothing loaded yet.
     pub fn new(size: Size, planes: usize, reach: Reach) -> Self {
         let slots = 2 * reach.rows + 1;
-        let data = vec![T::default(); Self::bytes(size, planes, reach) / size_of::<T>()];
-        Self { size, planes, reach, data, held: vec![None; slots], starts: vec![0; slots] }
+        let (origin, stride) = Self::layout(size, reach);
+        let data = Aligned::new(slots * planes * stride);
+        Self { size, planes, reach, data, stride, origin, held: vec![None; slots], starts: vec![0; slots] }
     }
 
     /// The memory that such a window takes.
     pub fn bytes(size: Size, planes: usize, reach: Reach) -> usize {
-        (2 * reach.rows + 1) * planes * stride(size, reach) * size_of::<T>()
+        (2 * reach.rows + 1) * (planes * Self::layout(size, reach).1 * size_of::<T>() + MAX_VECTOR_BYTES)
+    }
+
+    /// Margins are whole vectors, so that column 0 is aligned.
+    fn layout(size: Size, reach: Reach) -> (usize, usize) {
+        let margin = reach.columns.next_multiple_of(MAX_VECTOR_BYTES.div_ceil(size_of::<T>()));
+        (margin, size.padded_width() + 2 * margin)
     }
 
     /// The number of planes.
@@ -69,8 +79,8 @@ impl<T: Copy + Default> RowWindow<T> {
     /// Centres the window on row `y`. For each row that it lacks, `load` gets the row's index and
     /// its planes, each at least [`Size::padded_width`] long, and writes the image's columns.
     pub fn seek(&mut self, y: usize, mut load: impl FnMut(usize, ChunksMut<'_, T>)) {
-        let (stride, slots) = (stride(self.size, self.reach), self.held.len());
-        let (first, end) = (self.reach.columns, self.reach.columns + self.size.width);
+        let (stride, slots) = (self.stride, self.held.len());
+        let (first, end) = (self.origin, self.origin + self.size.width);
         for (offset, start) in self.starts.iter_mut().enumerate() {
             let row = (y + offset).saturating_sub(self.reach.rows).min(self.size.height - 1);
             let slot = row % slots;
@@ -105,9 +115,8 @@ impl<T: Copy + Default> RowWindow<T> {
     #[inline]
     pub fn padded_row(&self, plane: usize, dy: isize) -> &[T] {
         assert!(plane < self.planes, "plane {plane} of {}", self.planes);
-        let stride = stride(self.size, self.reach);
-        &self.data[self.starts[self.reach.rows.wrapping_add_signed(dy)] + plane * stride..]
-            [..stride]
+        let start = self.starts[self.reach.rows.wrapping_add_signed(dy)] + plane * self.stride;
+        &self.data[start + self.origin - self.reach.columns..][..self.size.padded_width() + 2 * self.reach.columns]
     }
 }
 
@@ -116,9 +125,4 @@ impl Size {
     pub const fn padded_width(self) -> usize {
         self.width.next_multiple_of(MAX_VECTOR_BYTES)
     }
-}
-
-#[inline]
-fn stride(size: Size, reach: Reach) -> usize {
-    size.padded_width() + 2 * reach.columns
 }

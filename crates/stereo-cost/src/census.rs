@@ -7,10 +7,16 @@
 mod compare;
 mod describe;
 
+use stereo_core::simd::Aligned;
 use stereo_core::{Channels, DisparityRange, InvalidOption, Memory, PixelRows, Reach, Size, View};
 
 use self::describe::Comparison;
 use crate::{CostError, MatchingCost, RowFiller, Search};
+
+/// Four bits to a byte, so that one shuffle looks up a whole vector of distances.
+const PLANE_BITS: usize = 4;
+/// Planes are compared this many at a time.
+const GROUP: usize = 4;
 
 /// The comparisons that make up a census descriptor.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -55,15 +61,22 @@ impl CensusWindow {
         self.comparisons().count() as u8
     }
 
+    fn bit_planes(self) -> usize {
+        usize::from(self.bits()).div_ceil(PLANE_BITS).next_multiple_of(GROUP)
+    }
+
     /// Fills rows with the Hamming distance, plus the capped gradient difference if there is a cap.
     fn rows(self, search: Search<'_>, gradient_cap: Option<u8>) -> RowFiller<'_, u8> {
-        let comparisons: Vec<_> = self.comparisons().collect();
-        let planes = comparisons.len().div_ceil(8) + usize::from(gradient_cap.is_some());
+        let mut comparisons: Vec<_> = self.comparisons().collect();
+        // The centre against itself sets no bit.
+        comparisons.resize(self.bit_planes() * PLANE_BITS, [(0, 0); 2]);
+        let planes = self.bit_planes() + usize::from(gradient_cap.is_some());
+        let new_planes = |len| (0..planes).map(|_| Aligned::new(len)).collect::<Vec<_>>();
         let mut views = [View::Left, View::Right].map(|view| {
-            let descriptors = vec![vec![0; search.pair.size().padded_width()]; planes];
+            let descriptors = new_planes(search.pair.size().padded_width());
             (search.pair.rows(view, Channels::Grey, self.reach()), descriptors)
         });
-        let mut partners = vec![Vec::new(); planes];
+        let mut partners = new_planes(0);
         Box::new(move |y, row| {
             for (pixels, descriptors) in &mut views {
                 pixels.seek(y);
@@ -74,7 +87,7 @@ impl CensusWindow {
     }
 
     fn memory(self, size: Size, range: DisparityRange) -> Memory {
-        let planes = usize::from(self.bits()).div_ceil(8) + 1;
+        let planes = self.bit_planes() + 1;
         let descriptors = planes * (4 * size.padded_width() + range.levels());
         Memory::per_thread(2 * PixelRows::bytes(size, self.reach()) + descriptors)
     }

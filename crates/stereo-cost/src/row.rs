@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Simd, SimdIntElement, dispatch};
+use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use stereo_core::DisparityRange;
 use stereo_core::simd::{Aligned, MAX_VECTOR_BYTES, level, vector_bytes};
@@ -14,6 +14,9 @@ pub trait CostValue: SimdIntElement + From<u8> + Into<u16> + Send + Sync + 'stat
 
     /// `value`, or [`Self::MAX`] if it does not fit.
     fn saturating_from(value: u16) -> Self;
+
+    /// The vector of costs that has these bytes.
+    fn from_bytes<S: Simd>(bytes: S::u8s) -> Self::Native<S>;
 }
 
 impl CostValue for u8 {
@@ -23,6 +26,11 @@ impl CostValue for u8 {
     fn saturating_from(value: u16) -> u8 {
         value.min(255) as u8
     }
+
+    #[inline(always)]
+    fn from_bytes<S: Simd>(bytes: S::u8s) -> S::u8s {
+        bytes.bitcast()
+    }
 }
 
 impl CostValue for u16 {
@@ -31,6 +39,11 @@ impl CostValue for u16 {
     #[inline(always)]
     fn saturating_from(value: u16) -> u16 {
         value
+    }
+
+    #[inline(always)]
+    fn from_bytes<S: Simd>(bytes: S::u8s) -> S::u16s {
+        bytes.bitcast()
     }
 }
 
@@ -137,7 +150,7 @@ impl<V: CostValue> CostRow<V> {
         right: &[T],
         update: impl Fn(V, T, T) -> V,
     ) {
-        let mut partners = Vec::new();
+        let mut partners = Aligned::default();
         let left = &left[..self.width];
         dispatch!(level(), simd => {
             self.order_by_level(right, &mut partners);
@@ -148,8 +161,8 @@ impl<V: CostValue> CostRow<V> {
     /// Reverses and pads a row of the right image, so that the partners of column `x` are the
     /// [`Self::stride`] values of `partners` from index `width - 1 - x`.
     #[inline(always)]
-    pub(crate) fn order_by_level<T: Copy + Default>(&self, right: &[T], partners: &mut Vec<T>) {
-        partners.resize(self.width + self.stride, T::default());
+    pub(crate) fn order_by_level<T: Copy + Default>(&self, right: &[T], partners: &mut Aligned<T>) {
+        partners.resize(self.width + self.stride);
         // Index i holds column `end - 1 - i`.
         let end = self.width as isize - self.range.min() as isize;
         let clamp = |index: isize| index.clamp(0, partners.len() as isize) as usize;
@@ -171,7 +184,7 @@ fn update_costs<S: Simd, V: CostValue, T: Copy>(
     update: &impl Fn(V, T, T) -> V,
 ) {
     // Loops of a fixed length become single vector operations, with no scalar tail.
-    let lanes = <V::Native<S> as fearless_simd::SimdBase<S>>::LEN;
+    let lanes = V::Native::<S>::LEN;
     for (x, (costs, &left_value)) in costs.chunks_exact_mut(stride).zip(left).enumerate() {
         let partners = &partners[left.len() - 1 - x..][..stride];
         for (costs, partners) in costs.chunks_exact_mut(lanes).zip(partners.chunks_exact(lanes)) {

@@ -9,7 +9,7 @@ use stereo_cost::{CostRow, CostValue};
 pub(crate) type Vector<S, V> = <V as SimdIntElement>::Native<S>;
 
 /// `N` vectors that the compiler can keep in registers or, if `N` is 0, any number on the heap.
-/// Kernels are written once over this; see [`with_vector_count`].
+/// Kernels are written once over this; see [`stereo_core::with_vector_count`].
 pub(crate) struct Registers<T, const N: usize> {
     fixed: [T; N],
     heap: Vec<T>,
@@ -38,20 +38,6 @@ impl<T, const N: usize> DerefMut for Registers<T, N> {
     }
 }
 
-/// Evaluates `$body` with the constant `$n` set to `$count` if that is small, and else to 0.
-macro_rules! with_vector_count {
-    ($count:expr, $n:ident => $body:expr) => {
-        with_vector_count!(@ $count, $n, $body, 1 2 3 4)
-    };
-    (@ $count:expr, $n:ident, $body:expr, $($small:literal)*) => {
-        match $count {
-            $($small => { const $n: usize = $small; $body })*
-            _ => { const $n: usize = 0; $body }
-        }
-    };
-}
-pub(crate) use with_vector_count;
-
 /// The number of vectors that each pixel of `row` fills.
 #[inline(always)]
 pub(crate) fn vector_count<S: Simd, V: CostValue>(_: S, row: &CostRow<V>) -> usize {
@@ -62,8 +48,8 @@ pub(crate) fn vector_count<S: Simd, V: CostValue>(_: S, row: &CostRow<V>) -> usi
 /// levels as bad as can be.
 #[inline(always)]
 pub(crate) fn padding_mask<S: Simd, V: CostValue>(simd: S, row: &CostRow<V>) -> Vector<S, V> {
-    let real = row.range().levels() + Vector::<S, V>::LEN - row.stride();
-    Vector::<S, V>::from_fn(simd, |lane| if lane < real { V::default() } else { V::MAX })
+    let real = lanes_below::<S, V>(simd, row.range().levels() + Vector::<S, V>::LEN - row.stride());
+    real.select(Vector::<S, V>::splat(simd, V::default()), Vector::<S, V>::splat(simd, V::MAX))
 }
 
 #[inline(always)]
@@ -80,4 +66,71 @@ pub(crate) fn store<S: Simd, T: SimdBase<S>>(vectors: &[T], to: &mut [T::Element
     for (vector, to) in vectors.iter().zip(to.chunks_exact_mut(T::LEN)) {
         vector.store_slice(to);
     }
+}
+
+/// Loads one pixel, with its [padding](padding_mask) made as bad as can be.
+#[inline(always)]
+pub(crate) fn load_padded<S: Simd, T: SimdInt<S>>(simd: S, vectors: &mut [T], from: &[T::Element], padding: T) {
+    load(simd, vectors, from);
+    vectors[vectors.len() - 1] |= padding;
+}
+
+/// The least value in each lane.
+#[inline(always)]
+pub(crate) fn lowest<S: Simd, T: SimdBase<S>>(vectors: &[T]) -> T {
+    let mut lowest = vectors[0];
+    for &vector in &vectors[1..] {
+        lowest = lowest.min(vector);
+    }
+    lowest
+}
+
+/// `here` moved up a lane, with the last lane of `before` moved in.
+#[inline(always)]
+pub(crate) fn shift_in<S: Simd, T: SimdBase<S>>(before: T, here: T) -> T {
+    match T::LEN {
+        8 => before.slide::<7>(here),
+        16 => before.slide::<15>(here),
+        32 => before.slide::<31>(here),
+        64 => before.slide::<63>(here),
+        lanes => unreachable!("no vector of costs has {lanes} lanes"),
+    }
+}
+
+/// The upper half of `first`, then the lower half of `second`.
+#[inline(always)]
+fn middle<S: Simd, T: SimdBase<S>>(first: T, second: T) -> T {
+    match T::LEN {
+        8 => first.slide::<4>(second),
+        16 => first.slide::<8>(second),
+        32 => first.slide::<16>(second),
+        64 => first.slide::<32>(second),
+        lanes => unreachable!("no vector of costs has {lanes} lanes"),
+    }
+}
+
+/// The minimum of `a` in every lane, and that of `b`. They are found side by side in the two
+/// halves of one vector.
+#[inline(always)]
+pub(crate) fn both_minima<S: Simd, V: CostValue>(simd: S, a: Vector<S, V>, b: Vector<S, V>) -> [Vector<S, V>; 2] {
+    let lower = lanes_below::<S, V>(simd, Vector::<S, V>::LEN / 2);
+    let mut both = lower.select(a, b).min(middle(a, b));
+    for distance in [16, 8, 4, 2, 1] {
+        if (size_of::<V>()..S::u8s::LEN / 2).contains(&distance) {
+            // Only the first of these distances leaves a block of 16 bytes.
+            let span = if distance < 16 { 16 } else { S::u8s::LEN };
+            let opposite = <Vector<S, V> as SimdBase<S>>::ByteVector::from_fn(simd, |byte| ((byte % span) ^ distance) as u8);
+            both = both.min(match distance < 16 {
+                true => both.swizzle_dyn_within_blocks(opposite),
+                false => both.swizzle_dyn(opposite),
+            });
+        }
+    }
+    let swapped = middle(both, both);
+    [lower.select(both, swapped), lower.select(swapped, both)]
+}
+
+#[inline(always)]
+fn lanes_below<S: Simd, V: CostValue>(simd: S, count: usize) -> <Vector<S, V> as SimdBase<S>>::Mask {
+    Vector::<S, V>::from_fn(simd, |lane| V::from(lane as u8)).simd_lt(V::from(count as u8))
 }

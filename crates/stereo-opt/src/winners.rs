@@ -4,9 +4,10 @@ use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use stereo_core::Hole;
 use stereo_core::simd::level;
+use stereo_core::with_vector_count;
 use stereo_cost::{CostRow, CostValue};
 
-use crate::registers::{Registers, Vector, load, padding_mask, vector_count, with_vector_count};
+use crate::registers::{Registers, Vector, load, load_padded, lowest, padding_mask, vector_count};
 
 /// The curve that is fitted through the best cost and its two neighbours.
 ///
@@ -47,9 +48,15 @@ impl<V: CostValue> Winners<V> {
 
     /// Writes the disparity and the confidence of each pixel of `row`.
     pub fn select(&mut self, row: &CostRow<V>, values: &mut [f32], confidences: &mut [u8]) {
+        let (width, stride) = (row.width(), row.stride());
+        if self.blinds.len() != 2 * stride + 1 {
+            self.blinds = (0..=2 * stride).map(|at| if at.abs_diff(stride) <= 1 { V::MAX } else { V::default() }).collect();
+        }
+        self.levels.resize(width, 0);
+        self.costs.iter_mut().for_each(|costs| costs.resize(width, V::default()));
         dispatch!(level(), simd => {
-            with_vector_count!(vector_count(simd, row), N => record_row::<_, V, N>(simd, row, self));
-            self.finish(simd, row, values, confidences);
+            with_vector_count!(vector_count(simd, row), N => self.find::<_, N>(simd, row));
+            self.convert(simd, row, values, confidences);
         });
     }
 
@@ -58,33 +65,54 @@ impl<V: CostValue> Winners<V> {
         size_of::<u16>() * (5 * width + 2 * levels + 256)
     }
 
-    /// Starts a row shaped like `row`.
-    #[inline(always)]
-    pub(crate) fn recorder(&mut self, row: &CostRow<V>) -> Recorder<'_, V> {
-        let (width, stride) = (row.width(), row.stride());
-        if self.blinds.len() != 2 * stride + 1 {
-            self.blinds = (0..=2 * stride)
-                .map(|at| if at.abs_diff(stride) <= 1 { V::MAX } else { V::default() })
-                .collect();
-        }
-        self.levels.resize(width, 0);
-        self.costs.iter_mut().for_each(|costs| costs.resize(width, V::default()));
+    /// Finds each pixel's winner, its neighbours and its rival.
+    ///
+    /// Each of the three needs the one before, so they are separate loops over a block that stays
+    /// in the cache: a processor overlaps many short chains better than a few long ones.
+    #[simd]
+    fn find<S: Simd, const N: usize>(&mut self, simd: S, row: &CostRow<V>) {
+        const BLOCK: usize = 64;
+        let (lanes, padding) = (Vector::<S, V>::LEN, padding_mask(simd, row));
+        let mut vectors = Registers::<_, N>::new(padding, vector_count(simd, row));
+        let stride = vectors.len() * lanes;
+        let blinds = &self.blinds[..2 * stride];
         let [best, below, above, rival] = &mut self.costs;
-        Recorder {
-            levels: &mut self.levels[..width],
-            costs: [
-                &mut best[..width],
-                &mut below[..width],
-                &mut above[..width],
-                &mut rival[..width],
-            ],
-            blinds: &self.blinds,
+
+        for (first, block) in (0..).step_by(BLOCK).zip(row.padded().chunks(BLOCK * stride)) {
+            let pixels = block.chunks_exact(stride);
+            let columns = first..first + pixels.len();
+            let (best, levels) = (&mut best[columns.clone()], &mut self.levels[columns.clone()]);
+
+            for (costs, best) in pixels.clone().zip(&mut *best) {
+                load_padded(simd, &mut vectors, costs, padding);
+                *best = lowest(&vectors).reduce_min();
+            }
+
+            for ((costs, &best), winner) in pixels.clone().zip(&*best).zip(&mut *levels) {
+                load(simd, &mut vectors, costs);
+                *winner = first_equal(&vectors, best) as u16;
+            }
+
+            let neighbours = below[columns.clone()].iter_mut().zip(&mut above[columns.clone()]);
+            for (((costs, &winner), rival), (below, above)) in pixels.zip(&*levels).zip(&mut rival[columns]).zip(neighbours) {
+                let level = usize::from(winner);
+                // At either end of the range there is nothing to interpolate.
+                if let Some(&[lower, _, higher]) = costs.get(level.wrapping_sub(1)..level + 2) {
+                    (*below, *above) = (lower, higher);
+                }
+                load_padded(simd, &mut vectors, costs, padding);
+                let blinds = &blinds[stride - level..][..stride];
+                for index in 0..vectors.len() {
+                    vectors[index] |= Vector::<S, V>::from_slice(simd, &blinds[index * lanes..][..lanes]);
+                }
+                *rival = lowest(&vectors).reduce_min();
+            }
         }
     }
 
-    /// Converts what was recorded, a vector of pixels at a time.
+    /// Converts what was found, a vector of pixels at a time.
     #[simd]
-    pub(crate) fn finish<S: Simd>(
+    fn convert<S: Simd>(
         &self,
         _: S,
         row: &CostRow<V>,
@@ -129,79 +157,16 @@ pub(crate) fn round(value: f32) -> i32 {
     (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()).cast_signed()
 }
 
-/// Notes the winners of one row.
-pub(crate) struct Recorder<'a, V> {
-    levels: &'a mut [u16],
-    costs: [&'a mut [V]; 4],
-    blinds: &'a [V],
-}
-
-impl<V: CostValue> Recorder<'_, V> {
-    /// Notes the winner of column `x`, whose costs are in `vectors`, with the padding at its
-    /// maximum, and also in `stored`.
-    #[inline(always)]
-    pub(crate) fn record<S: Simd>(
-        &mut self,
-        simd: S,
-        x: usize,
-        vectors: &[Vector<S, V>],
-        stored: &[V],
-    ) {
-        let lanes = Vector::<S, V>::LEN;
-        let stride = vectors.len() * lanes;
-        let worst = Vector::<S, V>::splat(simd, V::MAX);
-
-        let mut lowest = worst;
-        for &vector in vectors {
-            lowest = lowest.min(vector);
+/// The first lane that holds `value`. Where that is cannot be predicted, so this does not branch.
+#[inline(always)]
+fn first_equal<S: Simd, T: SimdBase<S>>(vectors: &[T], value: T::Element) -> usize {
+    let mut first = 0;
+    for (word, vectors) in vectors.chunks(64 / T::LEN).enumerate().rev() {
+        let mut bits = 0;
+        for (index, vector) in vectors.iter().enumerate() {
+            bits |= vector.simd_eq(value).to_bitmask() << (index * T::LEN);
         }
-        let best = lowest.reduce_min();
-
-        // Which vector holds the winner is unpredictable, so this must not branch.
-        let (mut level, per_word) = (0, 64 / lanes);
-        for (word, vectors) in vectors.chunks(per_word).enumerate().rev() {
-            let mut bits = 0;
-            for (index, vector) in vectors.iter().enumerate() {
-                bits |= vector.simd_eq(best).to_bitmask() << (index * lanes);
-            }
-            level = std::hint::select_unpredictable(
-                bits != 0,
-                word * 64 + bits.trailing_zeros() as usize,
-                level,
-            );
-        }
-        let level = level.min(stride - 1);
-
-        let mut rival = worst;
-        for (&vector, blind) in vectors
-            .iter()
-            .zip(self.blinds[..2 * stride][stride - level..][..stride].chunks_exact(lanes))
-        {
-            rival = rival.min(vector | Vector::<S, V>::from_slice(simd, blind));
-        }
-
-        let stored = &stored[..stride];
-        self.levels[x] = level as u16;
-        self.costs[0][x] = best;
-        self.costs[1][x] = stored[level.saturating_sub(1)];
-        self.costs[2][x] = stored[(level + 1).min(stride - 1)];
-        self.costs[3][x] = rival.reduce_min();
+        first = std::hint::select_unpredictable(bits != 0, word * 64 + bits.trailing_zeros() as usize, first);
     }
-}
-
-#[simd]
-fn record_row<S: Simd, V: CostValue, const N: usize>(
-    simd: S,
-    row: &CostRow<V>,
-    winners: &mut Winners<V>,
-) {
-    let padding = padding_mask(simd, row);
-    let mut vectors = Registers::<_, N>::new(padding, vector_count(simd, row));
-    let mut recorder = winners.recorder(row);
-    for (x, costs) in row.padded().chunks_exact(row.stride()).enumerate() {
-        load(simd, &mut vectors, costs);
-        let last = vectors.len() - 1;
-        vectors[last] |= padding;
-        recorder.record(simd, x, &vectors, costs);
-    }
+    first
 }

@@ -2,16 +2,18 @@
 
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
-use stereo_core::simd::level;
+use stereo_core::simd::{Aligned, MAX_VECTOR_BYTES, level, vector_bytes};
+use stereo_core::with_vector_count;
 
+use super::GROUP;
 use crate::CostRow;
 
 /// Fills `row` from two rows of descriptor planes. With a `gradient_cap`, the last plane holds
 /// gradients. `partners` is scratch space.
 pub(super) fn compare(
-    left: &[Vec<u8>],
-    right: &[Vec<u8>],
-    partners: &mut [Vec<u8>],
+    left: &[Aligned<u8>],
+    right: &[Aligned<u8>],
+    partners: &mut [Aligned<u8>],
     gradient_cap: Option<u8>,
     row: &mut CostRow<u8>,
 ) {
@@ -19,50 +21,68 @@ pub(super) fn compare(
         for (plane, partners) in right.iter().zip(&mut *partners) {
             row.order_by_level(plane, partners);
         }
-        // A constant number of planes keeps the left descriptor in registers.
-        match (left.len(), gradient_cap) {
-            (2, None) => distances::<_, 2, false>(simd, left, partners, 0, row),
-            (3, None) => distances::<_, 3, false>(simd, left, partners, 0, row),
-            (4, None) => distances::<_, 4, false>(simd, left, partners, 0, row),
-            (8, None) => distances::<_, 8, false>(simd, left, partners, 0, row),
-            (3, Some(cap)) => distances::<_, 3, true>(simd, left, partners, cap, row),
-            (4, Some(cap)) => distances::<_, 4, true>(simd, left, partners, cap, row),
-            (5, Some(cap)) => distances::<_, 5, true>(simd, left, partners, cap, row),
-            (9, Some(cap)) => distances::<_, 9, true>(simd, left, partners, cap, row),
-            (planes, _) => unreachable!("no census window has {planes} planes"),
-        }
+        // Planes are taken a few at a time, so that the left descriptor stays in registers.
+        with_vector_count!(row.stride() / vector_bytes(), N => {
+            let groups = left.as_chunks::<GROUP>().0.iter().zip(partners.as_chunks::<GROUP>().0);
+            for (index, (bits, partner_bits)) in groups.enumerate() {
+                let planes = [bits, partner_bits].map(|planes| planes.each_ref().map(|plane| &plane[..]));
+                match (index, gradient_cap, left.last().zip(partners.last())) {
+                    (0, Some(cap), Some((left, partners))) => {
+                        distances::<_, N, false, true>(simd, planes, [left, partners], cap, row);
+                    }
+                    (0, ..) => distances::<_, N, false, false>(simd, planes, [planes[0][0], planes[1][0]], 0, row),
+                    _ => distances::<_, N, true, false>(simd, planes, [planes[0][0], planes[1][0]], 0, row),
+                }
+            }
+        });
     });
 }
 
+/// Writes or `ADD`s the Hamming distances of one group of planes, with the `GRADIENT` term or not.
+/// Each pair of arguments is the left row, then the right one ordered by level.
 #[simd]
-fn distances<S: Simd, const PLANES: usize, const GRADIENT: bool>(
-    simd: S,
-    left: &[Vec<u8>],
-    partners: &[Vec<u8>],
-    cap: u8,
-    row: &mut CostRow<u8>,
-) {
-    let (width, stride, lanes) = (row.width(), row.stride(), S::u8s::LEN);
-    let left: [&[u8]; PLANES] = std::array::from_fn(|plane| &left[plane][..width]);
-    let partners: [&[u8]; PLANES] = std::array::from_fn(|plane| &partners[plane][..width + stride]);
+fn distances<S: Simd, const N: usize, const ADD: bool, const GRADIENT: bool>(simd: S, bits: [[&[u8]; GROUP]; 2], gradients: [&[u8]; 2], cap: u8, row: &mut CostRow<u8>) {
+    let (width, lanes) = (row.width(), S::u8s::LEN);
+    let stride = if N == 0 { row.stride() } else { N * lanes };
+    let (left, left_gradients) = (bits[0], &gradients[0][..width]);
+    let (a, b, c, d) = (&left[0][..width], &left[1][..width], &left[2][..width], &left[3][..width]);
+    let [p, q, r, s] = bits[1];
+    let partners = p.windows(stride).zip(q.windows(stride)).zip(r.windows(stride).zip(s.windows(stride)));
+    let pixels = row.padded_mut()[..width * stride].rchunks_exact_mut(stride).zip(partners.zip(gradients[1].windows(stride)));
     let cap = S::u8s::splat(simd, cap);
-    for (x, costs) in (0..width).zip(row.padded_mut().chunks_exact_mut(stride)) {
-        let mut ours = [cap; PLANES];
-        for plane in 0..PLANES {
-            ours[plane] = S::u8s::splat(simd, left[plane][x]);
-        }
-        for (vector, costs) in costs.chunks_exact_mut(lanes).enumerate() {
-            let at = width - 1 - x + vector * lanes;
-            let mut sum = S::u8s::splat(simd, 0);
-            for plane in 0..PLANES {
-                let (ours, theirs) =
-                    (ours[plane], S::u8s::from_slice(simd, &partners[plane][at..at + lanes]));
-                sum += match GRADIENT && plane == PLANES - 1 {
-                    true => (ours.max(theirs) - ours.min(theirs)).min(cap),
-                    false => (ours ^ theirs).count_ones(),
-                };
+
+    // From right to left, which is the order of the partners.
+    for (done, (costs, (((p, q), (r, s)), right_gradients))) in (0..width).zip(pixels) {
+        let x = width - 1 - done;
+        let tables = [table(simd, a[x]), table(simd, b[x]), table(simd, c[x]), table(simd, d[x])];
+        let gradient = S::u8s::splat(simd, left_gradients[x]).cast_signed();
+        for at in (0..stride / lanes).map(|vector| vector * lanes..(vector + 1) * lanes) {
+            let mut sum = if ADD { S::u8s::from_slice(simd, &costs[at.clone()]) } else { S::u8s::splat(simd, 0) };
+            for (table, nibbles) in tables.iter().zip(&[p, q, r, s]) {
+                sum += table.swizzle_dyn_within_blocks(S::u8s::from_slice(simd, &nibbles[at.clone()]));
             }
-            sum.store_slice(costs);
+            if GRADIENT {
+                let theirs = S::u8s::from_slice(simd, &right_gradients[at.clone()]).cast_signed();
+                sum += gradient.saturating_sub(theirs).unsigned_abs().min(cap);
+            }
+            sum.store_slice(&mut costs[at]);
         }
     }
+}
+
+/// In each block of 16 lanes, the Hamming distance from `nibble` to the lane's index.
+#[inline(always)]
+fn table<S: Simd>(simd: S, nibble: u8) -> S::u8s {
+    #[repr(align(64))]
+    struct Tables([[u8; MAX_VECTOR_BYTES]; 16]);
+    static TABLES: Tables = {
+        let (mut tables, mut at) = ([[0; MAX_VECTOR_BYTES]; 16], 0);
+        while at < 16 * MAX_VECTOR_BYTES {
+            let (nibble, lane) = (at / MAX_VECTOR_BYTES, at % MAX_VECTOR_BYTES);
+            tables[nibble][lane] = (nibble ^ (lane % 16)).count_ones() as u8;
+            at += 1;
+        }
+        Tables(tables)
+    };
+    S::u8s::from_slice(simd, &TABLES.0[usize::from(nibble % 16)][..S::u8s::LEN])
 }

@@ -2,11 +2,11 @@
 
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
-use stereo_core::simd::level;
+use stereo_core::simd::{Aligned, level};
 use stereo_core::{DisparityMap, Hole, InvalidOption, Memory, Size, View};
 use stereo_cost::Search;
 
-use super::rows::{edit_rows, for_each_gap, partner_columns};
+use super::rows::{edit_rows, for_each_gap, partner_columns, remove_flagged};
 use crate::winners::round;
 use crate::{MatchError, Refinement};
 
@@ -84,11 +84,11 @@ impl LeftRightCheck {
     ) {
         let (width, claim) = (map.size().width, &claim);
         edit_rows(map, threads, || {
-            let (mut partners, mut claims) = (vec![0; width], vec![0; width + 1]);
+            let (mut partners, mut claims) = (Aligned::new(width), Aligned::new(width + 1));
             move |y, values: &mut [f32], confidences: &mut [u8]| {
-                dispatch!(level(), _ => partner_columns(values, &mut partners));
+                dispatch!(level(), _ => partner_columns(values, 0..width, &mut partners));
                 claim(y, &partners, confidences, &mut claims);
-                dispatch!(level(), simd => remove_disputed(simd, values, &mut partners, &claims, self.tolerance));
+                dispatch!(level(), simd => remove_disputed(simd, values, &mut partners, &mut claims, self.tolerance));
             }
         });
     }
@@ -99,9 +99,9 @@ impl Refinement for LeftRightCheck {
         self.run(map, search.threads, |_, partners, confidences, claims| {
             claims.fill(0);
             // Of equally confident pixels the last wins, which is the nearest.
-            for ((x, &partner), &confidence) in (0..).zip(partners).zip(confidences) {
+            for (x, (&partner, &confidence)) in partners.iter().zip(confidences).enumerate() {
                 let claim = &mut claims[partner as usize];
-                *claim = (*claim).max(u32::from(confidence) << 16 | x);
+                *claim = (*claim).max(u32::from(confidence) << 16 | x as u32);
             }
         });
     }
@@ -120,17 +120,17 @@ fn remove_disputed<S: Simd>(
     simd: S,
     values: &mut [f32],
     partners: &mut [u32],
-    claims: &[u32],
+    claims: &mut [u32],
     tolerance: u32,
 ) {
     let width = values.len();
-    for partner in &mut *partners {
-        *partner = if (*partner as usize) < width { claims[*partner as usize] } else { NOWHERE };
+    let (claims, flags) = (&mut claims[..=width], partners);
+    claims[width] = NOWHERE;
+    flags.iter_mut().for_each(|partner| *partner = claims[*partner as usize]);
+    for (x, claim) in flags.iter_mut().enumerate() {
+        *claim = (*claim & NOWHERE).abs_diff(x as u32).saturating_sub(tolerance);
     }
-    for ((x, value), &claim) in (0..width as u32).zip(&mut *values).zip(&*partners) {
-        let disputed = ((claim & NOWHERE).abs_diff(x) > tolerance) & !value.is_nan();
-        *value = if disputed { Hole::Mismatched.marker() } else { *value };
-    }
+    remove_flagged(simd, values, flags, Hole::Mismatched);
     for_each_gap(simd, values, |values, gap| {
         if gap.start > 0 && gap.end < width {
             let jump = round(values[gap.end] - values[gap.start - 1]);

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use stereo_core::{DisparityMap, Reach, RowWindow, Size};
+use stereo_core::simd::Aligned;
+use stereo_core::{DisparityMap, Hole, Reach, RowWindow, Size};
 
 use crate::Strip;
 use crate::strips::{divide, for_each_strip, in_parallel};
@@ -63,7 +64,7 @@ pub(super) fn filter_rows<F: FnMut(FilterRow<'_>)>(
     in_parallel(jobs, threads, |(mut strip, (above, below))| {
         let (rows, mut filter) = (strip.rows(), start());
         let mut window = RowWindow::new(size, 1, reach);
-        let mut output = vec![0.0; size.padded_width()];
+        let mut output = Aligned::new(size.padded_width());
         for y in rows.clone() {
             window.seek(y, |y, planes| {
                 let row = match y {
@@ -135,13 +136,30 @@ pub(super) fn vector_at<S: Simd>(simd: S, row: &[f32], x: usize) -> S::f32s {
     S::f32s::from_slice(simd, &row[x..x + S::f32s::LEN])
 }
 
-/// Writes the right image's column for each left pixel, or the width for a hole or a partner that
+/// Writes the right image's column for each of these left columns, or the width for a hole or a partner that
 /// is out of view.
 #[inline(always)]
-pub(super) fn partner_columns(values: &[f32], partners: &mut [u32]) {
+pub(super) fn partner_columns(values: &[f32], columns: Range<usize>, partners: &mut [u32]) {
     let width = values.len() as u32;
-    for ((x, partner), &value) in (0..width as i32).zip(partners).zip(values) {
+    let values = &values[columns.clone()];
+    for (index, (partner, &value)) in partners.iter_mut().zip(values).enumerate() {
+        let x = (columns.start + index) as i32;
         // A hole rounds to a number far beyond any image.
         *partner = x.wrapping_sub(crate::winners::round(value)).cast_unsigned().min(width);
+    }
+}
+
+/// Turns into `hole` each pixel that has a disparity and whose flag is not zero.
+#[inline(always)]
+pub(super) fn remove_flagged<S: Simd>(simd: S, values: &mut [f32], flags: &[u32], hole: Hole) {
+    let (mut values, mut flags) = (values.chunks_exact_mut(S::f32s::LEN), flags.chunks_exact(S::f32s::LEN));
+    // Left to the compiler this becomes a masked store, which is very slow on some processors.
+    for (values, flags) in (&mut values).zip(&mut flags) {
+        let old = S::f32s::from_slice(simd, values);
+        let kept = S::u32s::from_slice(simd, flags).simd_eq(0) | old.is_nan();
+        kept.select(old, S::f32s::splat(simd, hole.marker())).store_slice(values);
+    }
+    for (value, &flag) in values.into_remainder().iter_mut().zip(flags.remainder()) {
+        *value = if flag == 0 || value.is_nan() { *value } else { hole.marker() };
     }
 }

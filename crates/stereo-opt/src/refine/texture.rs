@@ -156,7 +156,7 @@ impl<'a> Gatherer<'a> {
                 *sign = i8::from(after > before) - i8::from(after < before);
             }
         }
-        partner_columns(values, &mut self.partners);
+        partner_columns(values, 0..width, &mut self.partners);
         let [left, right, matched] = &mut self.signs;
         for (matched, &partner) in matched.iter_mut().zip(&self.partners) {
             *matched = right[partner as usize];

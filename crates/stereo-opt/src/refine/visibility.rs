@@ -5,28 +5,30 @@ use stereo_core::simd::level;
 use stereo_core::{DisparityMap, Hole};
 use stereo_cost::Search;
 
-use super::rows::{edit_rows, partner_columns};
+use super::rows::{edit_rows, partner_columns, remove_flagged};
 
 pub(crate) fn remove_invisible(search: Search<'_>, map: &mut DisparityMap) {
     let (left, right, width) = (search.pair.left(), search.pair.right(), map.size().width);
+    // Without gaps on the right, only pixels near an edge can lose their partner.
+    let near_left = search.range.max().clamp(0, width as i32) as usize;
+    let near_right = width - (-search.range.min()).clamp(0, width as i32) as usize;
     edit_rows(map, search.threads, || {
         let (mut partners, mut usable) = (vec![0; width], vec![true; width]);
         move |y, values: &mut [f32], _: &mut [u8]| {
-            dispatch!(level(), _ => {
-                partner_columns(values, &mut partners);
-                if right.may_have_gaps() && !right.usable_row(y, &mut usable) {
-                    for partner in &mut partners {
-                        let seen = usable.get(*partner as usize) == Some(&true);
-                        *partner = if seen { *partner } else { width as u32 };
+            let has_gaps = right.may_have_gaps() && !right.usable_row(y, &mut usable);
+            dispatch!(level(), simd => {
+                for columns in if has_gaps { [0..width, 0..0] } else { [0..near_left, near_right..width] } {
+                    let partners = &mut partners[columns.clone()];
+                    partner_columns(values, columns.clone(), partners);
+                    for partner in &mut *partners {
+                        let unseen = *partner == width as u32 || (has_gaps && !usable[*partner as usize]);
+                        *partner = unseen.into();
                     }
-                }
-                for (value, &partner) in values.iter_mut().zip(&partners) {
-                    let unseen = (partner == width as u32) & !value.is_nan();
-                    *value = if unseen { Hole::OutOfView.marker() } else { *value };
+                    remove_flagged(simd, &mut values[columns], partners, Hole::OutOfView);
                 }
                 if left.may_have_gaps() && !left.usable_row(y, &mut usable) {
                     for (value, &usable) in values.iter_mut().zip(&usable) {
-                        *value = if usable { *value } else { Hole::Masked.marker() };
+                        *value = std::hint::select_unpredictable(usable, *value, Hole::Masked.marker());
                     }
                 }
             });

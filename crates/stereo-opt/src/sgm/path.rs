@@ -20,15 +20,20 @@ pub(super) const START: u8 = u8::MAX;
 pub(super) struct Path<V> {
     direction: Direction,
     rows_done: usize,
-    /// Each slot's costs.
-    pub(super) costs: Aligned<V>,
-    /// The least of each slot's costs.
-    pub(super) minima: Vec<V>,
+    /// Each slot's costs, and the least of them.
+    costs: Aligned<V>,
+    minima: Vec<V>,
     /// For each pixel of this row, the step of intensity from its predecessor.
-    pub(super) steps: Vec<u8>,
-    /// Pixel `x` of this row is in slot `bank + (x + shift) % width`.
-    pub(super) bank: usize,
-    pub(super) shift: usize,
+    steps: Aligned<u8>,
+}
+
+/// A path's lines through some neighbouring pixels of a row.
+pub(super) struct Lines<'a, V> {
+    /// The first pixel.
+    pub(super) column: usize,
+    pub(super) costs: &'a mut [V],
+    pub(super) minima: &'a mut [V],
+    pub(super) steps: &'a [u8],
 }
 
 impl<V: CostValue> Path<V> {
@@ -38,23 +43,31 @@ impl<V: CostValue> Path<V> {
         let slots = direction.0.unsigned_abs() * row.width();
         self.costs.resize(slots * row.stride());
         self.minima.resize(slots, V::default());
-        self.steps.resize(row.width(), START);
+        self.steps.resize(row.width());
     }
 
-    /// Moves on to the row at the centre of `guide`.
-    pub(super) fn enter_row(&mut self, guide: &RowWindow<i16>) {
+    /// Moves on to the row at the centre of `guide`, and returns its lines. They come in two
+    /// pieces as the slots wrap round; for a vertical path the first is the whole row.
+    pub(super) fn enter_row(&mut self, guide: &RowWindow<i16>) -> [Lines<'_, V>; 2] {
         let ((dy, dx), width) = (self.direction, self.steps.len());
         // A path that skips a row is two interleaved paths.
-        let (moves, bank) =
-            (self.rows_done / dy.unsigned_abs(), self.rows_done % dy.unsigned_abs());
-        self.bank = bank * width;
-        self.shift = (-dx * moves as isize).rem_euclid(width as isize) as usize;
+        let (moves, bank) = (self.rows_done / dy.unsigned_abs(), self.rows_done % dy.unsigned_abs());
         self.rows_done += 1;
         if moves == 0 {
             self.steps.fill(START);
         } else {
             measure_steps(guide, self.direction, &mut self.steps);
         }
+
+        let first_slot = (-dx * moves as isize).rem_euclid(width as isize) as usize;
+        let stride = self.costs.len() / self.minima.len();
+        let costs = self.costs[bank * width * stride..][..width * stride].split_at_mut(first_slot * stride);
+        let minima = self.minima[bank * width..][..width].split_at_mut(first_slot);
+        let steps = self.steps.split_at(width - first_slot);
+        [
+            Lines { column: 0, costs: costs.1, minima: minima.1, steps: steps.0 },
+            Lines { column: width - first_slot, costs: costs.0, minima: minima.0, steps: steps.1 },
+        ]
     }
 }
 

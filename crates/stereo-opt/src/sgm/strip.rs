@@ -4,8 +4,8 @@ use stereo_core::{Channels, DisparityRange, PixelRows, Reach, Size, View};
 use stereo_cost::{CostRow, CostValue, CostVolume};
 
 use super::Sgm;
-use super::path::{Path, START};
-use super::sweep::{Pass, Sweeper};
+use super::path::Path;
+use super::sweep::{ADD_TO_SUMS, DISCARD, START_SUMS, Sweeper};
 use crate::strips::divide;
 use crate::{Strip, Winners};
 
@@ -34,14 +34,13 @@ pub(super) fn match_strip<V: CostValue>(sgm: &Sgm, volume: &CostVolume<'_>, mut 
     let directions = sgm.paths.downward();
     paths.resize_with(directions.len(), Path::default);
 
-    let penalties = std::array::from_fn(|step| match step as u8 {
-        START => [V::default(); 2],
-        step => {
-            sgm.penalties(step, volume.max_cost()).map(|penalty| V::saturating_from(penalty as u16))
-        }
-    });
     let guide = volume.search().pair.rows(View::Left, Channels::Colour, guide_reach(sgm));
-    let mut sweeper = Sweeper::new(guide, penalties, Winners::new(sgm.interpolation));
+    let mut sweeper = Sweeper::new(guide, |step| sgm.penalties(step, volume.max_cost()));
+    let mut winners = Winners::new(sgm.interpolation);
+    let mut finish = |y, sums: &CostRow<V>| {
+        let (values, confidences) = strip.row_mut(y);
+        winners.select(sums, values, confidences);
+    };
     let mut reader = volume.reader();
 
     for y in top..bottom {
@@ -54,27 +53,27 @@ pub(super) fn match_strip<V: CostValue>(sgm: &Sgm, volume: &CostVolume<'_>, mut 
                 .for_each(|(path, &direction)| path.restart(direction, costs));
         }
         if y < rows.start {
-            sweeper.sweep(y, costs, paths, Pass::WarmUp);
+            sweeper.across::<DISCARD>(y, costs, paths, &mut []);
         } else if y < rows.end {
             let sums = &mut sums[slot(y)];
-            sweeper.sweep(y, costs, paths, Pass::Rightward(sums));
+            sums.reshape(costs.width(), costs.range());
+            sweeper.across::<START_SUMS>(y, costs, &mut paths[..1], sums.padded_mut());
+            sweeper.across::<ADD_TO_SUMS>(y, costs, &mut paths[1..], sums.padded_mut());
+            sweeper.along(y, costs, sums.padded_mut());
             if !two_sweeps {
-                sweeper.sweep(y, costs, &mut [], Pass::Leftward(sums, strip.row_mut(y)));
+                finish(y, sums);
             }
         }
     }
 
     if two_sweeps {
-        paths
-            .iter_mut()
-            .zip(directions)
-            .for_each(|(path, &(dy, dx))| path.restart((-dy, -dx), &costs[0]));
-        for y in (rows.start..bottom).rev() {
-            let pass = match y < rows.end {
-                true => Pass::Leftward(&mut sums[slot(y)], strip.row_mut(y)),
-                false => Pass::WarmUp,
-            };
-            sweeper.sweep(y, &costs[slot(y)], paths, pass);
+        paths.iter_mut().zip(directions).for_each(|(path, &(dy, dx))| path.restart((-dy, -dx), &costs[0]));
+        for y in (rows.end..bottom).rev() {
+            sweeper.across::<DISCARD>(y, &costs[slot(y)], paths, &mut []);
+        }
+        for y in rows.clone().rev() {
+            sweeper.across::<ADD_TO_SUMS>(y, &costs[slot(y)], paths, sums[slot(y)].padded_mut());
+            finish(y, &sums[slot(y)]);
         }
     }
 }

@@ -1,188 +1,153 @@
-//! The inner loop: advances paths through one row.
-//!
-//! A path along the row must wait for its own minimum at every pixel. The paths from other rows
-//! and the choice of winners share its loop, and fill that wait.
+//! The inner loops: they advance paths through one row.
+
+use std::marker::PhantomData;
 
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use stereo_core::PixelRows;
-use stereo_core::simd::level;
+use stereo_core::simd::{Aligned, level, vector_at};
+use stereo_core::with_vector_count;
 use stereo_cost::{CostRow, CostValue};
 
-use super::path::{Path, measure_steps};
-use crate::Winners;
-use crate::registers::{
-    Registers, Vector, load, padding_mask, store, vector_count, with_vector_count,
-};
+use super::path::{Lines, Path, START, measure_steps};
+use crate::registers::{Registers, Vector, both_minima, load, padding_mask, shift_in, store, vector_count};
 
-/// `[P1, P2]` for each step of intensity.
-type Penalties<V> = [[V; 2]; 256];
+/// `[P1, P2]` for each step of intensity, each repeated to fill 32 bits: a processor can spread
+/// that over a vector as it loads it, which it cannot do with a byte.
+type Penalties = [[u32; 2]; 256];
 
-/// What a sweep through a row does, besides advancing the paths from other rows.
-pub(super) enum Pass<'a, V> {
-    /// Nothing.
-    WarmUp,
-    /// Adds the path from the left, and starts the sums.
-    Rightward(&'a mut CostRow<V>),
-    /// Adds the path from the right, completes the sums, and writes disparities and confidences.
-    Leftward(&'a mut CostRow<V>, (&'a mut [f32], &'a mut [u8])),
-}
-
-const WARM_UP: u8 = 0;
-const RIGHTWARD: u8 = 1;
-const LEFTWARD: u8 = 2;
+/// What becomes of a path's new costs. It is a constant parameter, so each gets its own loop.
+pub(super) const DISCARD: u8 = 0;
+pub(super) const START_SUMS: u8 = 1;
+pub(super) const ADD_TO_SUMS: u8 = 2;
 
 pub(super) struct Sweeper<'a, V> {
     guide: PixelRows<'a>,
-    penalties: Penalties<V>,
-    /// The steps of intensity along the row.
-    steps: Vec<u8>,
-    winners: Winners<V>,
+    penalties: Penalties,
+    /// The step of intensity before each pixel of the row, and after the last.
+    steps: Aligned<u8>,
+    value: PhantomData<V>,
 }
 
 impl<'a, V: CostValue> Sweeper<'a, V> {
-    pub(super) fn new(guide: PixelRows<'a>, penalties: Penalties<V>, winners: Winners<V>) -> Self {
-        Self { guide, penalties, steps: Vec::new(), winners }
+    pub(super) fn new(guide: PixelRows<'a>, penalties: impl Fn(u8) -> [u32; 2]) -> Self {
+        let repeat = u32::MAX / u32::from(V::MAX.into());
+        let penalties = std::array::from_fn(|step| match step as u8 {
+            START => [0; 2],
+            step => penalties(step).map(|penalty| penalty * repeat),
+        });
+        Self { guide, penalties, steps: Aligned::default(), value: PhantomData }
     }
 
-    pub(super) fn sweep(
-        &mut self,
-        y: usize,
-        costs: &CostRow<V>,
-        paths: &mut [Path<V>],
-        pass: Pass<'_, V>,
-    ) {
+    /// Advances paths from other rows into row `y`.
+    pub(super) fn across<const USE: u8>(&mut self, y: usize, costs: &CostRow<V>, paths: &mut [Path<V>], sums: &mut [V]) {
         self.guide.seek(y);
-        paths.iter_mut().for_each(|path| path.enter_row(&self.guide));
-        self.steps.resize(costs.width(), 0);
-        match pass {
-            Pass::WarmUp => self.run::<WARM_UP>(costs, paths, &mut []),
-            Pass::Rightward(sums) => {
-                measure_steps(&self.guide, (0, 1), &mut self.steps);
-                sums.reshape(costs.width(), costs.range());
-                self.run::<RIGHTWARD>(costs, paths, sums.padded_mut());
-            }
-            Pass::Leftward(sums, (values, confidences)) => {
-                measure_steps(&self.guide, (0, -1), &mut self.steps);
-                self.run::<LEFTWARD>(costs, paths, sums.padded_mut());
-                dispatch!(level(), simd => self.winners.finish(simd, costs, values, confidences));
-            }
+        for lines in paths.iter_mut().flat_map(|path| path.enter_row(&self.guide)) {
+            dispatch!(level(), simd => with_vector_count!(vector_count(simd, costs), N => {
+                sweep_across::<_, V, N, USE>(simd, costs, lines, &self.penalties, sums);
+            }));
         }
     }
 
-    fn run<const PASS: u8>(&mut self, costs: &CostRow<V>, paths: &mut [Path<V>], sums: &mut [V]) {
-        let Self { penalties, steps, winners, .. } = self;
+    /// Adds the two paths along row `y` to the sums.
+    pub(super) fn along(&mut self, y: usize, costs: &CostRow<V>, sums: &mut [V]) {
+        self.guide.seek(y);
+        self.steps.resize(costs.width() + 1);
+        self.steps[costs.width()] = START;
+        measure_steps(&self.guide, (0, 1), &mut self.steps[..costs.width()]);
         dispatch!(level(), simd => with_vector_count!(vector_count(simd, costs), N => {
-            sweep_row::<_, V, N, PASS>(simd, costs, paths, steps, penalties, sums, winners);
+            sweep_along::<_, V, N>(simd, costs, &self.steps, &self.penalties, sums);
         }));
     }
 }
 
 #[simd]
-fn sweep_row<S: Simd, V: CostValue, const N: usize, const PASS: u8>(
-    simd: S,
-    row: &CostRow<V>,
-    paths: &mut [Path<V>],
-    steps: &[u8],
-    penalties: &Penalties<V>,
-    sums: &mut [V],
-    winners: &mut Winners<V>,
-) {
-    let zero = Vector::<S, V>::splat(simd, V::default());
-    let count = vector_count(simd, row);
-    let mut costs = Registers::<_, N>::new(zero, count);
-    let mut sum = Registers::<_, N>::new(zero, count);
-    let mut along = Registers::<_, N>::new(zero, count);
-    let mut across = Registers::<_, N>::new(zero, count);
-    let mut along_minimum = V::default();
+fn sweep_across<S: Simd, V: CostValue, const N: usize, const USE: u8>(simd: S, row: &CostRow<V>, lines: Lines<'_, V>, penalties: &Penalties, sums: &mut [V]) {
+    let (padding, count) = (padding_mask(simd, row), vector_count(simd, row));
+    let mut path = Registers::<_, N>::new(padding, count);
+    let stride = path.len() * Vector::<S, V>::LEN;
+    let pixels = row.padded()[lines.column * stride..].chunks_exact(stride);
+    let mut sums = sums.get_mut(lines.column * stride..).unwrap_or_default().chunks_exact_mut(stride);
+    let states = lines.costs.chunks_exact_mut(stride).zip(lines.minima);
 
-    let (width, stride, last) = (row.width(), costs.len() * Vector::<S, V>::LEN, costs.len() - 1);
-    let (all_costs, steps, padding) = (row.padded(), &steps[..width], padding_mask(simd, row));
-    let mut recorder = winners.recorder(row);
-    let mut paths: Vec<_> = paths
-        .iter_mut()
-        .map(|path| {
-            (
-                &mut path.costs[path.bank * stride..][..width * stride],
-                &mut path.minima[path.bank..][..width],
-                &path.steps[..width],
-                path.shift,
-            )
-        })
-        .collect();
-
-    for index in 0..width {
-        let x = if PASS == LEFTWARD { width - 1 - index } else { index };
-        let pixel = x * stride..(x + 1) * stride;
-        load(simd, &mut costs, &all_costs[pixel.clone()]);
-        costs[last] |= padding;
-
-        if PASS != WARM_UP {
-            along_minimum =
-                advance(simd, &mut along, along_minimum, &costs, penalties[usize::from(steps[x])]);
-            if PASS == LEFTWARD {
-                load(simd, &mut sum, &sums[pixel.clone()]);
-                add(&mut sum, &along);
-            } else {
-                sum.copy_from_slice(&along);
-            }
-        }
-        for (lines, minima, steps, shift) in &mut paths {
-            let slot = if x + *shift < width { x + *shift } else { x + *shift - width };
-            let line = &mut lines[slot * stride..(slot + 1) * stride];
-            load(simd, &mut across, line);
-            minima[slot] =
-                advance(simd, &mut across, minima[slot], &costs, penalties[usize::from(steps[x])]);
-            store(&across, line);
-            add(&mut sum, &across);
-        }
-        if PASS != WARM_UP {
-            store(&sum, &mut sums[pixel.clone()]);
-        }
-        if PASS == LEFTWARD {
-            recorder.record(simd, x, &sum, &sums[pixel]);
+    for ((costs, &step), (stored, minimum)) in pixels.zip(lines.steps).zip(states) {
+        load(simd, &mut path, stored);
+        let [small, large] = &penalties[usize::from(step)];
+        allow_small_change::<S, V>(simd, &mut path, Some(stored), small);
+        *minimum = add_costs::<S, V>(simd, &mut path, Vector::<S, V>::splat(simd, *minimum), large, costs, padding).reduce_min();
+        store(&path, stored);
+        match sums.next() {
+            Some(sums) if USE == START_SUMS => store(&path, sums),
+            Some(sums) if USE == ADD_TO_SUMS => add(simd, &path, sums),
+            _ => {}
         }
     }
 }
 
-/// Takes a path's costs from one pixel to the next, and returns their new minimum.
-#[inline(always)]
-fn advance<S: Simd, V: CostValue>(
-    simd: S,
-    path: &mut [Vector<S, V>],
-    minimum: V,
-    costs: &[Vector<S, V>],
-    [small, large]: [V; 2],
-) -> V {
-    let worst = Vector::<S, V>::splat(simd, V::MAX);
-    let (mut before, mut lowest) = (worst, worst);
-    let costs = &costs[..path.len()];
-    for index in 0..path.len() {
-        let (here, after) = (path[index], path.get(index + 1).copied().unwrap_or(worst));
-        let neighbour = level_below(before, here).min(here.slide::<1>(after));
-        let carried = (here.min(neighbour.saturating_add(small)) - minimum).min(large);
-        path[index] = costs[index].saturating_add(carried);
-        lowest = lowest.min(path[index]);
-        before = here;
-    }
-    lowest.reduce_min()
-}
+/// A path must wait for its minimum at every pixel. So both directions share one loop and one
+/// reduction, and the loop ends with the part of the next step that does not need the minimum.
+#[simd]
+fn sweep_along<S: Simd, V: CostValue, const N: usize>(simd: S, row: &CostRow<V>, steps: &[u8], penalties: &Penalties, sums: &mut [V]) {
+    let (padding, count) = (padding_mask(simd, row), vector_count(simd, row));
+    let mut rightward = Registers::<_, N>::new(padding, count);
+    let mut leftward = Registers::<_, N>::new(padding, count);
+    let mut minima = [padding; 2];
+    let (width, stride) = (row.width(), rightward.len() * Vector::<S, V>::LEN);
+    let (costs, sums, steps) = (&row.padded()[..width * stride], &mut sums[..width * stride], &steps[..=width]);
+    let penalties = |x: usize| &penalties[usize::from(steps[x])];
 
-/// `here` moved up a lane, with the last lane of `before` moved in.
-#[inline(always)]
-fn level_below<S: Simd, T: SimdBase<S>>(before: T, here: T) -> T {
-    match T::LEN {
-        8 => before.slide::<7>(here),
-        16 => before.slide::<15>(here),
-        32 => before.slide::<31>(here),
-        64 => before.slide::<63>(here),
-        lanes => unreachable!("no vector of costs has {lanes} lanes"),
+    for x in 0..width {
+        let mirror = width - 1 - x;
+        let (here, there) = (x * stride..(x + 1) * stride, mirror * stride..(mirror + 1) * stride);
+        let a = add_costs::<S, V>(simd, &mut rightward, minima[0], &penalties(x)[1], &costs[here.clone()], padding);
+        let b = add_costs::<S, V>(simd, &mut leftward, minima[1], &penalties(mirror + 1)[1], &costs[there.clone()], padding);
+        minima = both_minima::<S, V>(simd, a, b);
+        add(simd, &rightward, &mut sums[here]);
+        add(simd, &leftward, &mut sums[there]);
+        allow_small_change::<S, V>(simd, &mut rightward, None, &penalties(x + 1)[0]);
+        allow_small_change::<S, V>(simd, &mut leftward, None, &penalties(mirror)[0]);
     }
 }
 
 #[inline(always)]
-fn add<S: Simd, T: SimdInt<S>>(sum: &mut [T], path: &[T]) {
-    for (sum, &path) in sum.iter_mut().zip(path) {
-        *sum = sum.saturating_add(path);
+fn add<S: Simd, T: SimdInt<S>>(simd: S, path: &[T], sums: &mut [T::Element]) {
+    for (&path, sums) in path.iter().zip(sums.chunks_exact_mut(T::LEN)) {
+        path.saturating_add(T::from_slice(simd, sums)).store_slice(sums);
     }
 }
+
+/// Lets each level of a path take a neighbouring level's cost plus `P1`. If the path is also
+/// `stored`, the neighbours are loaded from there, which is cheaper than shuffling.
+#[inline(always)]
+fn allow_small_change<S: Simd, V: CostValue>(simd: S, path: &mut [Vector<S, V>], stored: Option<&[V]>, small: &u32) {
+    let (lanes, last, worst) = (Vector::<S, V>::LEN, path.len() - 1, Vector::<S, V>::splat(simd, V::MAX));
+    let small = V::from_bytes(S::u32s::splat(simd, *small).bitcast());
+    let mut below = shift_in(worst, path[0]);
+    for index in 0..last {
+        let (here, next) = (path[index], (index + 1) * lanes);
+        let (above, next_below) = match stored {
+            Some(stored) => (vector_at(simd, stored, next - lanes + 1), vector_at(simd, stored, next - 1)),
+            None => (here.slide::<1>(path[index + 1]), shift_in(here, path[index + 1])),
+        };
+        path[index] = here.min(below.min(above).saturating_add(small));
+        below = next_below;
+    }
+    path[last] = path[last].min(below.min(path[last].slide::<1>(worst)).saturating_add(small));
+}
+
+/// Completes a path's step: takes off the last pixel's minimum, allows any change for `P2`, and
+/// adds this pixel's costs. Returns the least of the result in each lane.
+#[inline(always)]
+fn add_costs<S: Simd, V: CostValue>(simd: S, path: &mut [Vector<S, V>], minimum: Vector<S, V>, large: &u32, costs: &[V], padding: Vector<S, V>) -> Vector<S, V> {
+    let (lanes, last) = (Vector::<S, V>::LEN, path.len() - 1);
+    let large = V::from_bytes(S::u32s::splat(simd, *large).bitcast());
+    let last_costs = padding | vector_at::<S, Vector<S, V>>(simd, costs, last * lanes);
+    path[last] = (path[last] - minimum).min(large).saturating_add(last_costs);
+    let mut lowest = path[last];
+    for (path, costs) in path[..last].iter_mut().zip(costs.chunks_exact(lanes)) {
+        *path = (*path - minimum).min(large).saturating_add(Vector::<S, V>::from_slice(simd, costs));
+        lowest = lowest.min(*path);
+    }
+    lowest
+}
+
