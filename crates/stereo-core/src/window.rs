@@ -57,12 +57,22 @@ impl<T: Copy + Default> RowWindow<T> {
         let slots = 2 * reach.rows + 1;
         let (origin, stride) = Self::layout(size, reach);
         let data = Aligned::new(slots * planes * stride);
-        Self { size, planes, reach, data, stride, origin, held: vec![None; slots], starts: vec![0; slots] }
+        Self {
+            size,
+            planes,
+            reach,
+            data,
+            stride,
+            origin,
+            held: vec![None; slots],
+            starts: vec![0; slots],
+        }
     }
 
     /// The memory that such a window takes.
     pub fn bytes(size: Size, planes: usize, reach: Reach) -> usize {
-        (2 * reach.rows + 1) * (planes * Self::layout(size, reach).1 * size_of::<T>() + MAX_VECTOR_BYTES)
+        (2 * reach.rows + 1)
+            * (planes * Self::layout(size, reach).1 * size_of::<T>() + MAX_VECTOR_BYTES)
     }
 
     /// Margins are whole vectors, so that column 0 is aligned.
@@ -116,7 +126,8 @@ impl<T: Copy + Default> RowWindow<T> {
     pub fn padded_row(&self, plane: usize, dy: isize) -> &[T] {
         assert!(plane < self.planes, "plane {plane} of {}", self.planes);
         let start = self.starts[self.reach.rows.wrapping_add_signed(dy)] + plane * self.stride;
-        &self.data[start + self.origin - self.reach.columns..][..self.size.padded_width() + 2 * self.reach.columns]
+        &self.data[start + self.origin - self.reach.columns..]
+            [..self.size.padded_width() + 2 * self.reach.columns]
     }
 }
 

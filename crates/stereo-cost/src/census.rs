@@ -13,10 +13,7 @@ use stereo_core::{Channels, DisparityRange, InvalidOption, Memory, PixelRows, Re
 use self::describe::Comparison;
 use crate::{CostError, MatchingCost, RowFiller, Search};
 
-/// Four bits to a byte, so that one shuffle looks up a whole vector of distances.
-const PLANE_BITS: usize = 4;
-/// Planes are compared this many at a time.
-const GROUP: usize = 4;
+const PLANE_BITS: usize = 8;
 
 /// The comparisons that make up a census descriptor.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -62,7 +59,7 @@ impl CensusWindow {
     }
 
     fn bit_planes(self) -> usize {
-        usize::from(self.bits()).div_ceil(PLANE_BITS).next_multiple_of(GROUP)
+        usize::from(self.bits()).div_ceil(PLANE_BITS)
     }
 
     /// Fills rows with the Hamming distance, plus the capped gradient difference if there is a cap.

@@ -70,7 +70,12 @@ pub(crate) fn store<S: Simd, T: SimdBase<S>>(vectors: &[T], to: &mut [T::Element
 
 /// Loads one pixel, with its [padding](padding_mask) made as bad as can be.
 #[inline(always)]
-pub(crate) fn load_padded<S: Simd, T: SimdInt<S>>(simd: S, vectors: &mut [T], from: &[T::Element], padding: T) {
+pub(crate) fn load_padded<S: Simd, T: SimdInt<S>>(
+    simd: S,
+    vectors: &mut [T],
+    from: &[T::Element],
+    padding: T,
+) {
     load(simd, vectors, from);
     vectors[vectors.len() - 1] |= padding;
 }
@@ -112,14 +117,20 @@ fn middle<S: Simd, T: SimdBase<S>>(first: T, second: T) -> T {
 /// The minimum of `a` in every lane, and that of `b`. They are found side by side in the two
 /// halves of one vector.
 #[inline(always)]
-pub(crate) fn both_minima<S: Simd, V: CostValue>(simd: S, a: Vector<S, V>, b: Vector<S, V>) -> [Vector<S, V>; 2] {
+pub(crate) fn both_minima<S: Simd, V: CostValue>(
+    simd: S,
+    a: Vector<S, V>,
+    b: Vector<S, V>,
+) -> [Vector<S, V>; 2] {
     let lower = lanes_below::<S, V>(simd, Vector::<S, V>::LEN / 2);
     let mut both = lower.select(a, b).min(middle(a, b));
     for distance in [16, 8, 4, 2, 1] {
         if (size_of::<V>()..S::u8s::LEN / 2).contains(&distance) {
             // Only the first of these distances leaves a block of 16 bytes.
             let span = if distance < 16 { 16 } else { S::u8s::LEN };
-            let opposite = <Vector<S, V> as SimdBase<S>>::ByteVector::from_fn(simd, |byte| ((byte % span) ^ distance) as u8);
+            let opposite = <Vector<S, V> as SimdBase<S>>::ByteVector::from_fn(simd, |byte| {
+                ((byte % span) ^ distance) as u8
+            });
             both = both.min(match distance < 16 {
                 true => both.swizzle_dyn_within_blocks(opposite),
                 false => both.swizzle_dyn(opposite),
@@ -131,6 +142,9 @@ pub(crate) fn both_minima<S: Simd, V: CostValue>(simd: S, a: Vector<S, V>, b: Ve
 }
 
 #[inline(always)]
-fn lanes_below<S: Simd, V: CostValue>(simd: S, count: usize) -> <Vector<S, V> as SimdBase<S>>::Mask {
+fn lanes_below<S: Simd, V: CostValue>(
+    simd: S,
+    count: usize,
+) -> <Vector<S, V> as SimdBase<S>>::Mask {
     Vector::<S, V>::from_fn(simd, |lane| V::from(lane as u8)).simd_lt(V::from(count as u8))
 }

@@ -50,7 +50,9 @@ impl<V: CostValue> Winners<V> {
     pub fn select(&mut self, row: &CostRow<V>, values: &mut [f32], confidences: &mut [u8]) {
         let (width, stride) = (row.width(), row.stride());
         if self.blinds.len() != 2 * stride + 1 {
-            self.blinds = (0..=2 * stride).map(|at| if at.abs_diff(stride) <= 1 { V::MAX } else { V::default() }).collect();
+            self.blinds = (0..=2 * stride)
+                .map(|at| if at.abs_diff(stride) <= 1 { V::MAX } else { V::default() })
+                .collect();
         }
         self.levels.resize(width, 0);
         self.costs.iter_mut().for_each(|costs| costs.resize(width, V::default()));
@@ -94,7 +96,9 @@ impl<V: CostValue> Winners<V> {
             }
 
             let neighbours = below[columns.clone()].iter_mut().zip(&mut above[columns.clone()]);
-            for (((costs, &winner), rival), (below, above)) in pixels.zip(&*levels).zip(&mut rival[columns]).zip(neighbours) {
+            for (((costs, &winner), rival), (below, above)) in
+                pixels.zip(&*levels).zip(&mut rival[columns]).zip(neighbours)
+            {
                 let level = usize::from(winner);
                 // At either end of the range there is nothing to interpolate.
                 if let Some(&[lower, _, higher]) = costs.get(level.wrapping_sub(1)..level + 2) {
@@ -103,7 +107,8 @@ impl<V: CostValue> Winners<V> {
                 load_padded(simd, &mut vectors, costs, padding);
                 let blinds = &blinds[stride - level..][..stride];
                 for index in 0..vectors.len() {
-                    vectors[index] |= Vector::<S, V>::from_slice(simd, &blinds[index * lanes..][..lanes]);
+                    vectors[index] |=
+                        Vector::<S, V>::from_slice(simd, &blinds[index * lanes..][..lanes]);
                 }
                 *rival = lowest(&vectors).reduce_min();
             }
@@ -112,13 +117,7 @@ impl<V: CostValue> Winners<V> {
 
     /// Converts what was found, a vector of pixels at a time.
     #[simd]
-    fn convert<S: Simd>(
-        &self,
-        _: S,
-        row: &CostRow<V>,
-        values: &mut [f32],
-        confidences: &mut [u8],
-    ) {
+    fn convert<S: Simd>(&self, _: S, row: &CostRow<V>, values: &mut [f32], confidences: &mut [u8]) {
         let width = row.width().min(values.len()).min(confidences.len());
         let (values, confidences, levels) =
             (&mut values[..width], &mut confidences[..width], &self.levels[..width]);
@@ -166,7 +165,11 @@ fn first_equal<S: Simd, T: SimdBase<S>>(vectors: &[T], value: T::Element) -> usi
         for (index, vector) in vectors.iter().enumerate() {
             bits |= vector.simd_eq(value).to_bitmask() << (index * T::LEN);
         }
-        first = std::hint::select_unpredictable(bits != 0, word * 64 + bits.trailing_zeros() as usize, first);
+        first = std::hint::select_unpredictable(
+            bits != 0,
+            word * 64 + bits.trailing_zeros() as usize,
+            first,
+        );
     }
     first
 }

@@ -10,26 +10,33 @@ use super::PLANE_BITS;
 /// Two `(dy, dx)` offsets. The bit is set if the first pixel is darker than the second.
 pub(super) type Comparison = [(isize, isize); 2];
 
-/// Writes four comparisons to each plane. A plane that is left over gets the gradient.
+/// Writes eight comparisons to each plane. A plane that is left over gets the gradient.
 pub(super) fn describe(
     pixels: &RowWindow<i16>,
     comparisons: &[Comparison],
     planes: &mut [Aligned<u8>],
 ) {
-    let mut nibbles = comparisons.as_chunks::<PLANE_BITS>().0.iter();
+    let mut bytes = comparisons.as_chunks::<PLANE_BITS>().0.iter();
     for plane in planes {
-        match nibbles.next() {
-            Some(nibble) => dispatch!(level(), simd => census_nibble(simd, pixels, nibble, plane)),
+        match bytes.next() {
+            Some(byte) => dispatch!(level(), simd => census_byte(simd, pixels, byte, plane)),
             None => dispatch!(level(), simd => gradient_byte(simd, pixels, plane)),
         }
     }
 }
 
 #[simd]
-fn census_nibble<S: Simd>(simd: S, pixels: &RowWindow<i16>, comparisons: &[Comparison; PLANE_BITS], plane: &mut [u8]) {
+fn census_byte<S: Simd>(
+    simd: S,
+    pixels: &RowWindow<i16>,
+    comparisons: &[Comparison; PLANE_BITS],
+    plane: &mut [u8],
+) {
     const CHUNK: usize = MAX_VECTOR_BYTES;
     let (lanes, plane) = (S::i16s::LEN, plane.as_chunks_mut::<CHUNK>().0);
-    let rows = comparisons.map(|offsets| offsets.map(|(dy, dx)| &pixels.at(0, dy, dx).as_chunks::<CHUNK>().0[..plane.len()]));
+    let rows = comparisons.map(|offsets| {
+        offsets.map(|(dy, dx)| &pixels.at(0, dy, dx).as_chunks::<CHUNK>().0[..plane.len()])
+    });
     for (chunk, bytes) in plane.iter_mut().enumerate() {
         for (vector, bytes) in bytes.chunks_exact_mut(2 * lanes).enumerate() {
             let mut halves = [S::i16s::splat(simd, 0); 2];

@@ -152,7 +152,8 @@ pub(super) fn partner_columns(values: &[f32], columns: Range<usize>, partners: &
 /// Turns into `hole` each pixel that has a disparity and whose flag is not zero.
 #[inline(always)]
 pub(super) fn remove_flagged<S: Simd>(simd: S, values: &mut [f32], flags: &[u32], hole: Hole) {
-    let (mut values, mut flags) = (values.chunks_exact_mut(S::f32s::LEN), flags.chunks_exact(S::f32s::LEN));
+    let (mut values, mut flags) =
+        (values.chunks_exact_mut(S::f32s::LEN), flags.chunks_exact(S::f32s::LEN));
     // Left to the compiler this becomes a masked store, which is very slow on some processors.
     for (values, flags) in (&mut values).zip(&mut flags) {
         let old = S::f32s::from_slice(simd, values);

@@ -51,7 +51,8 @@ impl<V: CostValue> Path<V> {
     pub(super) fn enter_row(&mut self, guide: &RowWindow<i16>) -> [Lines<'_, V>; 2] {
         let ((dy, dx), width) = (self.direction, self.steps.len());
         // A path that skips a row is two interleaved paths.
-        let (moves, bank) = (self.rows_done / dy.unsigned_abs(), self.rows_done % dy.unsigned_abs());
+        let (moves, bank) =
+            (self.rows_done / dy.unsigned_abs(), self.rows_done % dy.unsigned_abs());
         self.rows_done += 1;
         if moves == 0 {
             self.steps.fill(START);
@@ -61,7 +62,8 @@ impl<V: CostValue> Path<V> {
 
         let first_slot = (-dx * moves as isize).rem_euclid(width as isize) as usize;
         let stride = self.costs.len() / self.minima.len();
-        let costs = self.costs[bank * width * stride..][..width * stride].split_at_mut(first_slot * stride);
+        let costs =
+            self.costs[bank * width * stride..][..width * stride].split_at_mut(first_slot * stride);
         let minima = self.minima[bank * width..][..width].split_at_mut(first_slot);
         let steps = self.steps.split_at(width - first_slot);
         [

@@ -67,7 +67,10 @@ pub(super) fn match_strip<V: CostValue>(sgm: &Sgm, volume: &CostVolume<'_>, mut 
     }
 
     if two_sweeps {
-        paths.iter_mut().zip(directions).for_each(|(path, &(dy, dx))| path.restart((-dy, -dx), &costs[0]));
+        paths
+            .iter_mut()
+            .zip(directions)
+            .for_each(|(path, &(dy, dx))| path.restart((-dy, -dx), &costs[0]));
         for y in (rows.end..bottom).rev() {
             sweeper.across::<DISCARD>(y, &costs[slot(y)], paths, &mut []);
         }
