@@ -70,6 +70,11 @@ impl<'a> PixelRows<'a> {
         RowWindow::<i16>::bytes(size, 3, reach) + size.width * (size_of::<[i16; 3]>() + 1)
     }
 
+    /// As [`RowWindow::keep`].
+    pub fn keep(&mut self, rows: usize) {
+        self.window.keep(rows);
+    }
+
     /// Centres the window on row `y`.
     pub fn seek(&mut self, y: usize) {
         let Self { image, tone, window, colours, usable } = self;

@@ -69,6 +69,12 @@ impl<T: Copy + Default> RowWindow<T> {
         }
     }
 
+    /// Keeps `rows` more rows loaded, so that going back over them loads nothing.
+    pub fn keep(&mut self, rows: usize) {
+        self.held = vec![None; self.starts.len() + rows];
+        self.data.resize(self.held.len() * self.planes * self.stride);
+    }
+
     /// The memory that such a window takes.
     pub fn bytes(size: Size, planes: usize, reach: Reach) -> usize {
         (2 * reach.rows + 1)

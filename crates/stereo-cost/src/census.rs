@@ -143,13 +143,13 @@ impl MatchingCost for Census {
 pub struct CensusGradient {
     /// Which pixels are compared. Default [`CensusWindow::Star5x5`].
     pub window: CensusWindow,
-    /// Larger gradient differences count as this, in grey levels: 1 to 127. Default 7.
+    /// Larger gradient differences count as this, in grey levels: 1 to 127. Default 5.
     pub gradient_cap: u8,
 }
 
 impl Default for CensusGradient {
     fn default() -> Self {
-        Self { window: CensusWindow::Star5x5, gradient_cap: 7 }
+        Self { window: CensusWindow::Star5x5, gradient_cap: 5 }
     }
 }
 

@@ -77,12 +77,13 @@ impl Penalty {
 ///
 /// and each pixel takes the level at which the sum over paths is least.
 ///
-/// It departs from the paper in three ways. `P1` as well as `P2` falls at edges. The image is cut
-/// into strips for threads, and paths start [`Self::warm_up_rows`] outside a strip rather than at
-/// the image's edge. And sums are bytes where possible: see [`Self::exact_sums`].
+/// It departs from the paper in three ways. `P1` as well as `P2` falls at edges. Sums are bytes
+/// where possible: see [`Self::exact_sums`]. And paths start [`Self::warm_up_rows`] outside a strip
+/// or a block, not at the image's edge; set [`Self::strip_rows`] and [`Self::block_rows`] to
+/// `usize::MAX` for whole paths, on one thread and with the whole volume in memory.
 ///
 /// Time is proportional to pixels × levels × paths. A thread holds 3 to 5 rows of costs in one
-/// sweep, and about twice a strip's rows in two.
+/// sweep, and `2 × block_rows + warm_up_rows` more in two.
 ///
 /// ```
 /// use stereo_cost::{Census, CensusWindow};
@@ -97,15 +98,18 @@ impl Penalty {
 pub struct Sgm {
     /// The directions of smoothing. Default [`Paths::Four`].
     pub paths: Paths,
-    /// `P1`, for a change of one level.
+    /// `P1`, for a change of one level. Default weight 0.8 and edge 32.
     pub small_change: Penalty,
-    /// `P2`, for any larger change. It is never taken below `P1`.
+    /// `P2`, for any larger change. It is never taken below `P1`. Default weight 3.5 and edge 16.
     pub large_change: Penalty,
-    /// How fractions of a pixel are found.
+    /// How fractions of a pixel are found. Default [`Interpolation::Cubic`].
     pub interpolation: Interpolation,
-    /// The most rows in a strip; at least 1. `usize::MAX` gives the paper's result on one thread.
+    /// The most rows in a strip; at least 1. Default 96.
     pub strip_rows: usize,
-    /// How many rows before a strip its paths start.
+    /// The upward sweep starts afresh for each block of this many rows of a strip, so that the
+    /// rows between the sweeps stay in the cache; at least 1. Default 16.
+    pub block_rows: usize,
+    /// How many rows above a strip, and below a block, its paths start. Default 16.
     pub warm_up_rows: usize,
     /// Whether to always add in 16 bits, where sums are exact. Default `false`.
     ///
@@ -119,11 +123,12 @@ impl Default for Sgm {
     fn default() -> Self {
         Self {
             paths: Paths::Four,
-            small_change: Penalty { weight: 0.8, edge: 20.0 },
+            small_change: Penalty { weight: 0.8, edge: 32.0 },
             large_change: Penalty { weight: 3.5, edge: 16.0 },
-            interpolation: Interpolation::default(),
+            interpolation: Interpolation::Cubic,
             strip_rows: 96,
-            warm_up_rows: 12,
+            block_rows: 16,
+            warm_up_rows: 16,
             exact_sums: false,
         }
     }
@@ -177,6 +182,7 @@ impl Optimizer for Sgm {
             0.1..=f32::INFINITY,
         )?;
         InvalidOption::check("Sgm::strip_rows", self.strip_rows, 1..=usize::MAX)?;
+        InvalidOption::check("Sgm::block_rows", self.block_rows, 1..=usize::MAX)?;
         let worst_path = u64::from(max_cost) + u64::from(self.penalties(0, max_cost)[1]);
         let (actual, limit) = (self.paths.count() as u64 * worst_path, u64::from(u16::MAX - 1));
         if actual > limit {

@@ -9,21 +9,39 @@ use stereo_cost::{CostRow, CostValue};
 
 use crate::registers::{Registers, Vector, load, load_padded, lowest, padding_mask, vector_count};
 
-/// The curve that is fitted through the best cost and its two neighbours.
+/// How a fraction of a pixel is found from the best cost and its two neighbours.
 ///
-/// Either curve draws values towards whole pixels, by up to about 0.2 px after semi-global
-/// matching. [`SubPixelFit`](crate::refine::SubPixelFit) removes that bias. See Shimizu and
-/// Okutomi, "Sub-Pixel Estimation Error Cancellation on Area-Based Matching", IJCV 2005.
+/// With `r` the smaller rise to a neighbour over the larger, the disparity moves towards the
+/// cheaper neighbour by a function of `r`, as in Haller and Nedevschi, "Design of Interpolation
+/// Functions for Subpixel-Accuracy Stereo-Vision Systems", TIP 2012. Every such function leaves a
+/// bias that depends on the texture; [`SubPixelFit`](crate::refine::SubPixelFit) removes it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Interpolation {
     /// Whole pixels.
     None,
-    /// Two lines of opposite slope, which suit census and absolute differences.
+    /// `(1 - r) / 2`: two lines of opposite slope, which suit census and absolute differences.
     #[default]
     Equiangular,
-    /// A parabola, which suits squared differences and correlation.
+    /// `(1 - r) / (2 + 2r)`: a parabola, which suits squared differences and correlation.
     Parabola,
+    /// `(1 - r³) / 2`, which undoes the pull to whole pixels of a smoothness penalty.
+    Cubic,
+}
+
+impl Interpolation {
+    /// The offset, given the rises to the level below and to the level above.
+    #[inline(always)]
+    fn offset(self, down: f32, up: f32) -> f32 {
+        let (small, large, half) = if down > up { (up, down, 0.5) } else { (down, up, -0.5) };
+        let ratio = small / large;
+        half * match self {
+            Self::None => 0.0,
+            Self::Equiangular => 1.0 - ratio,
+            Self::Parabola => (1.0 - ratio) / (1.0 + ratio),
+            Self::Cubic => 1.0 - ratio * ratio * ratio,
+        }
+    }
 }
 
 /// Turns rows of costs into rows of a map: the last stage of most optimisers.
@@ -124,19 +142,10 @@ impl<V: CostValue> Winners<V> {
         let [best, below, above, rival] = self.costs.each_ref().map(|costs| &costs[..width]);
         let (min, last) = (row.range().min() as f32, (row.range().levels() - 1) as u16);
         let float = |cost: V| f32::from(Into::<u16>::into(cost));
-        let parabola = self.interpolation == Interpolation::Parabola;
-        let half = if self.interpolation == Interpolation::None { 0.0 } else { 0.5 };
         for x in 0..width {
             let (down, up) = (float(below[x]) - float(best[x]), float(above[x]) - float(best[x]));
-            let steepness = if parabola {
-                down + up
-            } else if down > up {
-                down
-            } else {
-                up
-            };
             // `down` is at least 1 wherever this is used, as the winner is the first minimum.
-            let offset = half * (down - up) / steepness;
+            let offset = self.interpolation.offset(down, up);
             let offset = if (levels[x] > 0) & (levels[x] < last) { offset } else { 0.0 };
             let value = min + f32::from(levels[x]) + offset;
             values[x] = if best[x] == V::MAX { Hole::Mismatched.marker() } else { value };

@@ -164,3 +164,9 @@ pub(super) fn remove_flagged<S: Simd>(simd: S, values: &mut [f32], flags: &[u32]
         *value = if flag == 0 || value.is_nan() { *value } else { hole.marker() };
     }
 }
+
+/// `value` where `mask` is set, and zero elsewhere: one instruction, unlike a select.
+#[inline(always)]
+pub(super) fn masked<S: Simd>(mask: S::mask32s, value: S::f32s) -> S::f32s {
+    (value.bitcast::<S::i32s>() & mask.to_vector()).bitcast()
+}

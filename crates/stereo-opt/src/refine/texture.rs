@@ -2,7 +2,7 @@
 
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
-use stereo_core::simd::level;
+use stereo_core::simd::{Aligned, level};
 use stereo_core::{
     Channels, DisparityMap, Hole, InvalidOption, Memory, PixelRows, Reach, Size, View,
 };
@@ -14,7 +14,10 @@ use crate::{MatchError, Refinement};
 
 /// The side of the blocks that are judged, each by the 3x3 blocks around it.
 const BLOCK: usize = 8;
-const REACH: Reach = Reach::new(0, 1);
+/// Gradients are taken this far to each side: beyond a census window, so that the noise which
+/// steered a match does not also vouch for it.
+const SPAN: isize = 3;
+const REACH: Reach = Reach::new(0, SPAN as usize);
 
 /// Marks as [textureless](Hole::Textureless) each area in which matched pixels agree no better
 /// than chance.
@@ -22,8 +25,9 @@ const REACH: Reach = Reach::new(0, 1);
 /// Smoothing gives a clear sky, a blank wall or an unrelated pair a smooth and wrong disparity.
 /// This step correlates the sign of the horizontal gradient, at each left pixel and its partner,
 /// over 24x24 pixels; sign correlation is from Nishihara, "Practical Real-Time Imaging Stereo
-/// Matcher", Optical Engineering 1984. Faint texture passes as long as both cameras see it, so
-/// nothing depends on the sensor's noise level.
+/// Matcher", Optical Engineering 1984. Noise alone gives no correlation, and a chance likeness
+/// little confidence, so their product decides. Faint texture passes as long as both cameras see
+/// it: nothing depends on the sensor's noise level.
 ///
 /// ```
 /// use ndarray::Array2;
@@ -39,26 +43,32 @@ const REACH: Reach = Reach::new(0, 1);
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct TextureCheck {
-    /// The correlation that an area must exceed, from 0 (chance) to 1. Default 0.2.
-    pub min_correlation: f32,
+    /// What an area's correlation times its mean confidence must exceed, from 0 to 1.
+    /// Default 0.06.
+    pub min_evidence: f32,
 }
 
 impl Default for TextureCheck {
     fn default() -> Self {
-        Self { min_correlation: 0.2 }
+        Self { min_evidence: 0.06 }
     }
 }
 
-/// Over a block, the sum of products of signs, and the number of pixels that have a sign.
-type Evidence = [i16; 2];
+/// Sums over a block, at these indices.
+type Evidence = [i32; 4];
+/// Products of the two views' signs, and pixels at which either has a sign.
+const AGREEMENT: usize = 0;
+const SIGNED: usize = 1;
+/// Confidences, and pixels that have a disparity.
+const CONFIDENCE: usize = 2;
+const MATCHED: usize = 3;
 
 impl Refinement for TextureCheck {
     fn refine(&self, search: Search<'_>, map: &mut DisparityMap) {
         let size = map.size();
         let blocks = Size::new(size.width.div_ceil(BLOCK), size.height.div_ceil(BLOCK));
         let mut evidence = search.workspace.lend::<Vec<Evidence>>();
-        evidence.clear();
-        evidence.resize(blocks.pixels(), [0; 2]);
+        evidence.resize(blocks.pixels(), [0; 4]);
 
         let mut rest = &mut evidence[..];
         let jobs = divide(blocks.height, strip_rows(map, search.threads) / BLOCK)
@@ -69,9 +79,11 @@ impl Refinement for TextureCheck {
             for (block_row, evidence) in (first..).zip(evidence.chunks_exact_mut(blocks.width)) {
                 // Neighbouring rows tell much the same.
                 for y in (block_row * BLOCK..size.height).take(BLOCK).step_by(2) {
-                    let values = &map.slices().0[y * size.width..][..size.width];
-                    dispatch!(level(), simd => gatherer.add_row(simd, y, values, evidence));
+                    let (row, (values, confidences)) =
+                        (y * size.width..(y + 1) * size.width, map.slices());
+                    dispatch!(level(), simd => gatherer.add_row(simd, y, &values[row.clone()], &confidences[row]));
                 }
+                dispatch!(level(), simd => gatherer.finish_blocks(simd, evidence));
             }
         });
 
@@ -101,13 +113,13 @@ impl Refinement for TextureCheck {
     }
 
     fn check(&self) -> Result<(), MatchError> {
-        Ok(InvalidOption::check("TextureCheck::min_correlation", self.min_correlation, 0.0..=1.0)?)
+        Ok(InvalidOption::check("TextureCheck::min_evidence", self.min_evidence, 0.0..=1.0)?)
     }
 }
 
 impl TextureCheck {
     fn failed_blocks(&self, evidence: &[Evidence], blocks: Size, row: usize) -> Vec<usize> {
-        let mut columns = vec![[0; 2]; blocks.width + 2];
+        let mut columns = vec![[0; 4]; blocks.width + 2];
         for evidence in
             evidence.chunks_exact(blocks.width).take(row + 2).skip(row.saturating_sub(1))
         {
@@ -118,10 +130,10 @@ impl TextureCheck {
                 .for_each(|(sum, add)| *sum += add);
         }
         let fails = |&block: &usize| {
-            let [agreement, count] = [0, 1].map(|part| {
-                f32::from(columns[block..block + 3].iter().map(|sums| sums[part]).sum::<i16>())
-            });
-            agreement <= self.min_correlation * count
+            let [a, b, c] = [columns[block], columns[block + 1], columns[block + 2]];
+            let sum = |part: usize| (a[part] + b[part] + c[part]) as f32;
+            sum(AGREEMENT) * sum(CONFIDENCE)
+                <= self.min_evidence * 255.0 * sum(SIGNED) * sum(MATCHED)
         };
         (0..blocks.width).filter(fails).collect()
     }
@@ -129,9 +141,12 @@ impl TextureCheck {
 
 struct Gatherer<'a> {
     images: [PixelRows<'a>; 2],
-    /// Each image's signs, and those of the left pixels' partners.
-    signs: [Vec<i8>; 3],
-    partners: Vec<u32>,
+    /// Each image's signs. Beyond the last column they are zero.
+    signs: [Aligned<i8>; 2],
+    partners: Aligned<u32>,
+    /// Each column's sums over the rows so far, at the indices of [`Evidence`].
+    columns: [Aligned<i16>; 4],
+    matched_signs: Aligned<i8>,
 }
 
 impl<'a> Gatherer<'a> {
@@ -140,41 +155,60 @@ impl<'a> Gatherer<'a> {
         Self {
             images: [View::Left, View::Right]
                 .map(|view| search.pair.rows(view, Channels::Grey, REACH)),
-            signs: std::array::from_fn(|_| vec![0; size.padded_width() + 1]),
-            partners: vec![0; size.width],
+            signs: std::array::from_fn(|_| Aligned::new(size.width + 1)),
+            partners: Aligned::new(size.width),
+            columns: std::array::from_fn(|_| Aligned::new(size.padded_width())),
+            matched_signs: Aligned::new(size.width),
         }
     }
 
     #[simd]
-    fn add_row<S: Simd>(&mut self, _: S, y: usize, values: &[f32], evidence: &mut [Evidence]) {
+    fn add_row<S: Simd>(&mut self, _: S, y: usize, values: &[f32], confidences: &[u8]) {
         let width = values.len();
         for (image, signs) in self.images.iter_mut().zip(&mut self.signs) {
             image.seek(y);
             for ((sign, after), before) in
-                signs[..width].iter_mut().zip(image.at(0, 0, 1)).zip(image.at(0, 0, -1))
+                signs[..width].iter_mut().zip(image.at(0, 0, SPAN)).zip(image.at(0, 0, -SPAN))
             {
                 *sign = i8::from(after > before) - i8::from(after < before);
             }
         }
-        partner_columns(values, 0..width, &mut self.partners);
-        let [left, right, matched] = &mut self.signs;
-        for (matched, &partner) in matched.iter_mut().zip(&self.partners) {
+        let (left, right) = (&self.signs[0][..width], &self.signs[1][..=width]);
+        let (partners, matched) = (&mut self.partners[..width], &mut self.matched_signs[..width]);
+        partner_columns(values, 0..width, partners);
+        for (matched, &partner) in matched.iter_mut().zip(&*partners) {
             *matched = right[partner as usize];
         }
-        for (sign, &partner) in left.iter_mut().zip(&self.partners) {
-            *sign = if partner < width as u32 { *sign } else { 0 };
+
+        let [agreement, signed, confidence, count] = &mut self.columns;
+        for ((sum, &left), &matched) in agreement.iter_mut().zip(left).zip(&*matched) {
+            *sum += i16::from(left) * i16::from(matched);
         }
-        // A block's signs are the bytes of one word: 0x01, 0x00 or 0xff.
-        let words = |signs: &[i8; BLOCK]| u64::from_ne_bytes(signs.map(i8::cast_unsigned));
-        for ((sums, left), matched) in
-            evidence.iter_mut().zip(left.as_chunks().0).zip(matched.as_chunks().0)
+        // A pixel that an earlier check removed counts against its area; one that cannot be
+        // matched at all does not.
+        for (((signed, &left), &matched), &value) in
+            signed.iter_mut().zip(left).zip(&*matched).zip(values)
         {
-            const LOW_BITS: u64 = u64::from_ne_bytes([1; BLOCK]);
-            let (left, matched) = (words(left), words(matched));
-            let both = left & matched & LOW_BITS;
-            let opposed = both & (left ^ matched) >> 1;
-            sums[0] += both.count_ones() as i16 - 2 * opposed.count_ones() as i16;
-            sums[1] += ((left | matched) & LOW_BITS).count_ones() as i16;
+            *signed += i16::from(
+                ((left | matched) != 0) & !Hole::Masked.is(value) & !Hole::OutOfView.is(value),
+            );
+        }
+        for (((sum, count), &confidence), value) in
+            confidence.iter_mut().zip(count.iter_mut()).zip(confidences).zip(values)
+        {
+            let known = i16::from(!value.is_nan());
+            (*sum, *count) = (*sum + known * i16::from(confidence), *count + known);
+        }
+    }
+
+    /// Adds up the columns of each block, and starts afresh.
+    #[simd]
+    fn finish_blocks<S: Simd>(&mut self, _: S, evidence: &mut [Evidence]) {
+        for (part, columns) in self.columns.iter_mut().enumerate() {
+            for (sums, block) in evidence.iter_mut().zip(columns.as_chunks::<BLOCK>().0) {
+                sums[part] = block.iter().sum::<i16>().into();
+            }
+            columns.fill(0);
         }
     }
 }

@@ -9,6 +9,7 @@ use stereo_core::simd::{Aligned, level, vector_at};
 use stereo_core::with_vector_count;
 use stereo_cost::{CostRow, CostValue};
 
+use super::Sgm;
 use super::path::{Lines, Path, START, measure_steps};
 use crate::registers::{
     Registers, Vector, both_minima, load, padding_mask, shift_in, store, vector_count,
@@ -18,10 +19,17 @@ use crate::registers::{
 /// that over a vector as it loads it, which it cannot do with a byte.
 type Penalties = [[u32; 2]; 256];
 
-/// What becomes of a path's new costs. It is a constant parameter, so each gets its own loop.
-pub(super) const DISCARD: u8 = 0;
-pub(super) const START_SUMS: u8 = 1;
-pub(super) const ADD_TO_SUMS: u8 = 2;
+/// What becomes of the costs of some paths.
+pub(super) enum Sums<'a, V> {
+    None,
+    Start(&'a mut CostRow<V>),
+    Add(&'a mut CostRow<V>),
+}
+
+/// The same for one path, as a constant parameter so that each gets a loop of its own.
+const DISCARD: u8 = 0;
+const START_SUMS: u8 = 1;
+const ADD_TO_SUMS: u8 = 2;
 
 pub(super) struct Sweeper<'a, V> {
     guide: PixelRows<'a>,
@@ -32,39 +40,48 @@ pub(super) struct Sweeper<'a, V> {
 }
 
 impl<'a, V: CostValue> Sweeper<'a, V> {
-    pub(super) fn new(guide: PixelRows<'a>, penalties: impl Fn(u8) -> [u32; 2]) -> Self {
+    pub(super) fn new(guide: PixelRows<'a>, sgm: &Sgm, max_cost: u16) -> Self {
         let repeat = u32::MAX / u32::from(V::MAX.into());
         let penalties = std::array::from_fn(|step| match step as u8 {
             START => [0; 2],
-            step => penalties(step).map(|penalty| penalty * repeat),
+            step => sgm.penalties(step, max_cost).map(|penalty| penalty * repeat),
         });
         Self { guide, penalties, steps: Aligned::default(), value: PhantomData }
     }
 
     /// Advances paths from other rows into row `y`.
-    pub(super) fn across<const USE: u8>(
+    pub(super) fn across(
         &mut self,
         y: usize,
         costs: &CostRow<V>,
         paths: &mut [Path<V>],
-        sums: &mut [V],
+        mut sums: Sums<'_, V>,
     ) {
         self.guide.seek(y);
-        for lines in paths.iter_mut().flat_map(|path| path.enter_row(&self.guide)) {
-            dispatch!(level(), simd => with_vector_count!(vector_count(simd, costs), N => {
-                sweep_across::<_, V, N, USE>(simd, costs, lines, &self.penalties, sums);
-            }));
+        let penalties = &self.penalties;
+        for (index, path) in paths.iter_mut().enumerate() {
+            for lines in path.enter_row(&self.guide) {
+                dispatch!(level(), simd => with_vector_count!(vector_count(simd, costs), N => match &mut sums {
+                    Sums::None => sweep_across::<_, V, N, DISCARD>(simd, costs, lines, penalties, &mut []),
+                    Sums::Start(sums) if index == 0 => {
+                        sweep_across::<_, V, N, START_SUMS>(simd, costs, lines, penalties, sums.padded_mut());
+                    }
+                    Sums::Start(sums) | Sums::Add(sums) => {
+                        sweep_across::<_, V, N, ADD_TO_SUMS>(simd, costs, lines, penalties, sums.padded_mut());
+                    }
+                }));
+            }
         }
     }
 
     /// Adds the two paths along row `y` to the sums.
-    pub(super) fn along(&mut self, y: usize, costs: &CostRow<V>, sums: &mut [V]) {
+    pub(super) fn along(&mut self, y: usize, costs: &CostRow<V>, sums: &mut CostRow<V>) {
         self.guide.seek(y);
         self.steps.resize(costs.width() + 1);
         self.steps[costs.width()] = START;
         measure_steps(&self.guide, (0, 1), &mut self.steps[..costs.width()]);
         dispatch!(level(), simd => with_vector_count!(vector_count(simd, costs), N => {
-            sweep_along::<_, V, N>(simd, costs, &self.steps, &self.penalties, sums);
+            sweep_along::<_, V, N>(simd, costs, &self.steps, &self.penalties, sums.padded_mut());
         }));
     }
 }
