@@ -1,11 +1,10 @@
 //! An image of any supported pixel type and layout, borrowed or owned.
 
 mod convert;
+mod display;
+mod rows;
 
-use image::{Rgb, RgbImage};
-use ndarray::{
-    ArrayView2, ArrayView3, ArrayViewMut1, Axis, CowArray, Ix2, Ix3, ShapeBuilder, Slice, s,
-};
+use ndarray::{ArrayView2, ArrayView3, Axis, CowArray, Ix2, Ix3, ShapeBuilder, Slice, s};
 
 pub use self::convert::IntoImage;
 use crate::sample::sealed::Erase;
@@ -30,7 +29,9 @@ use crate::{CoreError, Region, Sample, Size};
 /// ```
 #[derive(Debug, Clone)]
 pub struct Image<'a> {
+    /// With alpha, if there is any, so that rows stay dense in memory.
     samples: Samples<'a>,
+    blue_first: bool,
     mask: Option<Cow<'a, bool, Ix2>>,
 }
 
@@ -75,20 +76,23 @@ impl<'a> Image<'a> {
         if row_stride < row {
             return Err(CoreError::RowStride { expected: row, actual: row_stride });
         }
-        let shape = (size.height, size.width, channels).strides((row_stride, channels, 1));
-        let view = ArrayView3::from_shape(shape, samples).map_err(|_| CoreError::BufferLength {
-            expected: row_stride.saturating_mul(size.height - 1).saturating_add(row),
-            actual: samples.len(),
-        })?;
+        let expected = row_stride.saturating_mul(size.height - 1).saturating_add(row);
+        let too_short = CoreError::BufferLength { expected, actual: samples.len() };
+        // `ndarray` would read a huge stride as a negative one.
+        let strides = (row_stride.min(samples.len()), channels, 1);
+        let shape = (size.height, size.width, channels).strides(strides);
+        let view = ArrayView3::from_shape(shape, samples).map_err(|_| too_short)?;
         Self::from_samples(view.into())
     }
 
     fn from_samples<T: Sample>(mut array: CowArray<'a, T, Ix3>) -> Result<Self, CoreError> {
         let (height, width, channels) = array.dim();
         Size::new(width, height).checked()?;
-        let without_alpha = if check_channels(channels)? < 3 { 1 } else { 3 };
-        array.slice_axis_inplace(Axis(2), Slice::from(..without_alpha));
-        Ok(Self { samples: T::erase(array), mask: None })
+        let blue_first = check_channels(channels)? == 3 && array.stride_of(Axis(2)) < 0;
+        if blue_first {
+            array.invert_axis(Axis(2));
+        }
+        Ok(Self { samples: T::erase(array), blue_first, mask: None })
     }
 
     /// Sets the mask: pixels where it is `false` are never matched.
@@ -101,10 +105,9 @@ impl<'a> Image<'a> {
         Ok(Self { mask: Some(mask), ..self })
     }
 
-    /// Reads the channels in reverse, without a copy: for buffers in OpenCV's BGR order.
-    pub fn swap_red_and_blue(mut self) -> Self {
-        with_samples!(&mut self.samples, array => array.invert_axis(Axis(2)));
-        self
+    /// Exchanges red and blue without a copy: for buffers in OpenCV's BGR or BGRA order.
+    pub fn swap_red_and_blue(self) -> Self {
+        Self { blue_first: !self.blue_first, ..self }
     }
 
     /// Its width and height.
@@ -112,39 +115,24 @@ impl<'a> Image<'a> {
         with_samples!(&self.samples, array => Size::new(array.dim().1, array.dim().0))
     }
 
-    /// Whether it has three channels rather than one.
+    /// Whether it is RGB rather than grey.
     pub fn is_colour(&self) -> bool {
-        with_samples!(&self.samples, array => array.dim().2 == 3)
+        self.channels() >= 3
     }
 
-    pub(crate) fn samples(&self) -> &Samples<'a> {
-        &self.samples
+    /// The samples in a pixel, alpha included.
+    #[inline]
+    pub(crate) fn channels(&self) -> usize {
+        with_samples!(&self.samples, array => array.dim().2)
+    }
+
+    pub(crate) fn has_sample_type_of(&self, other: &Image<'a>) -> bool {
+        std::mem::discriminant(&self.samples) == std::mem::discriminant(&other.samples)
     }
 
     /// Whether any pixel can be unusable: it has a mask, or its samples are `f32`.
     pub fn may_have_gaps(&self) -> bool {
         self.mask.is_some() || matches!(self.samples, Samples::F32(_))
-    }
-
-    /// Writes which pixels of a row are usable, and returns whether all are.
-    ///
-    /// # Panics
-    /// If the row is outside the image or `usable` is not as long as the image is wide.
-    pub fn usable_row(&self, row: usize, usable: &mut [bool]) -> bool {
-        let mut flags = ArrayViewMut1::from(&mut *usable);
-        match &self.mask {
-            Some(mask) => flags.assign(&mask.row(row)),
-            None => flags.fill(true),
-        }
-        if let Samples::F32(array) = &self.samples {
-            let samples = array.index_axis(Axis(0), row);
-            if !samples.fold(true, |all, sample| all & sample.is_finite()) {
-                for channel in samples.columns() {
-                    flags.zip_mut_with(&channel, |flag, sample| *flag &= sample.is_finite());
-                }
-            }
-        }
-        usable.iter().fold(true, |all, &flag| all & flag)
     }
 
     /// The mask, if one was set.
@@ -159,11 +147,18 @@ impl<'a> Image<'a> {
 
     /// A usable pixel's red, green and blue in the image's own units. Grey is given three times.
     pub fn rgb(&self, row: usize, column: usize) -> Option<[f32; 3]> {
-        fn read<T: Sample>(array: &CowArray<T, Ix3>, y: usize, x: usize) -> Option<[f32; 3]> {
-            let channel = |c: usize| Some((*array.get((y, x, c % array.dim().2))?).into());
-            Some([channel(0)?, channel(1)?, channel(2)?])
+        let channels = match (self.is_colour(), self.blue_first) {
+            (false, _) => [0; 3],
+            (true, false) => [0, 1, 2],
+            (true, true) => [2, 1, 0],
+        };
+        fn read<T: Sample>(array: &CowArray<T, Ix3>, at: (usize, usize, usize)) -> Option<f32> {
+            array.get(at).map(|&sample| sample.into())
         }
-        let rgb = with_samples!(&self.samples, array => read(array, row, column))?;
+        let [red, green, blue] = with_samples!(&self.samples, array => {
+            channels.map(|channel| read(array, (row, column, channel)))
+        });
+        let rgb = [red?, green?, blue?];
         let unmasked = self.mask.as_ref().is_none_or(|mask| mask[(row, column)]);
         (unmasked && rgb.iter().all(|sample| sample.is_finite())).then_some(rgb)
     }
@@ -172,6 +167,7 @@ impl<'a> Image<'a> {
     pub fn view(&self) -> Image<'_> {
         Image {
             samples: with_samples!(&self.samples, array => Erase::erase(array.view().into())),
+            blue_first: self.blue_first,
             mask: self.mask().map(CowArray::from),
         }
     }
@@ -195,35 +191,9 @@ impl<'a> Image<'a> {
             samples: with_samples!(&self.samples, array => {
                 Erase::erase(array.slice(s![rows, columns, ..]).into())
             }),
+            blue_first: self.blue_first,
             mask: self.mask.as_ref().map(|mask| mask.slice(s![rows, columns]).into()),
         }
-    }
-
-    /// A copy for display, with unusable pixels black.
-    ///
-    /// `u8` is kept as it is. Other types are scaled so that white is the smallest of 1, 255,
-    /// 1023, 4095, 16383 and 65535 that the image does not exceed by more than 1 in 1000 samples.
-    pub fn to_rgb8(&self) -> RgbImage {
-        let scale = 255.0 / self.nominal_white();
-        let Size { width, height } = self.size();
-        RgbImage::from_par_fn(width as u32, height as u32, |x, y| {
-            let rgb = self.rgb(y as usize, x as usize).unwrap_or_default();
-            Rgb(rgb.map(|sample| (sample * scale + 0.5) as u8))
-        })
-    }
-
-    fn nominal_white(&self) -> f32 {
-        fn holds<T: Sample>(array: &CowArray<T, Ix3>, white: f32) -> bool {
-            let above = array.fold(0, |count, &sample| count + usize::from(sample.into() > white));
-            above <= array.len() / 1000
-        }
-        if matches!(self.samples, Samples::U8(_)) {
-            return 255.0;
-        }
-        [1.0, 255.0, 1023.0, 4095.0, 16383.0]
-            .into_iter()
-            .find(|&white| with_samples!(&self.samples, array => holds(array, white)))
-            .unwrap_or(65535.0)
     }
 }
 

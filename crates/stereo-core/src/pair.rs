@@ -19,7 +19,7 @@ use crate::{Channels, CoreError, Image, IntoImage, PixelRows, Reach, Region, Siz
 pub struct StereoPair<'a> {
     left: Image<'a>,
     right: Image<'a>,
-    tone: Tone,
+    tones: [Tone; 2],
 }
 
 impl<'a> StereoPair<'a> {
@@ -30,7 +30,7 @@ impl<'a> StereoPair<'a> {
     pub fn new(left: impl IntoImage<'a>, right: impl IntoImage<'a>) -> Result<Self, CoreError> {
         let (left, right) = (left.into_image()?, right.into_image()?);
         left.size().require("right image", right.size())?;
-        Ok(Self { tone: Tone::measure([&left, &right]), left, right })
+        Ok(Self { tones: Tone::of_pair(&left, &right), left, right })
     }
 
     /// The left image.
@@ -56,23 +56,25 @@ impl<'a> StereoPair<'a> {
         Ok(StereoPair {
             left: self.left.crop(region)?,
             right: self.right.crop(region)?,
-            tone: self.tone,
+            tones: self.tones,
         })
     }
 
     /// The pair as seen in a mirror, borrowed: each image is flipped and they change places.
     /// Disparities are unchanged, so matching this pair gives the right view's map, flipped.
     pub fn mirrored(&self) -> StereoPair<'_> {
-        StereoPair { left: self.right.mirrored(), right: self.left.mirrored(), tone: self.tone }
+        let tones = [self.tones[1], self.tones[0]];
+        StereoPair { left: self.right.mirrored(), right: self.left.mirrored(), tones }
     }
 
-    /// A reader of one image's rows, in grey levels that both images share.
+    /// A reader of one image's rows, in grey levels that both images share. Images that differ
+    /// in sample type are each scaled by their own contrast.
     pub fn rows(&self, view: View, channels: Channels, reach: Reach) -> PixelRows<'_> {
-        let image = match view {
-            View::Left => &self.left,
-            View::Right => &self.right,
+        let (image, tone) = match view {
+            View::Left => (&self.left, self.tones[0]),
+            View::Right => (&self.right, self.tones[1]),
         };
-        PixelRows::new(image.view(), self.tone, channels, reach)
+        PixelRows::new(image.view(), tone, channels, reach)
     }
 
     /// A grey pair in which each pixel is the mean of a block of `block` pixels, so disparities

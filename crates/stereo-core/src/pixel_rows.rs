@@ -4,12 +4,10 @@ use std::ops::Deref;
 
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
-use ndarray::{ArrayView2, Axis};
 
-use crate::sample::with_samples;
 use crate::simd::{Aligned, level};
 use crate::tone::Tone;
-use crate::{Image, Reach, RowWindow, Sample, Size};
+use crate::{Image, Reach, RowWindow, Size};
 
 /// The value of one grey level in [`PixelRows`].
 pub const GREY_LEVEL: i16 = 16;
@@ -29,7 +27,9 @@ pub enum Channels {
 ///
 /// Values are in sixteenths ([`GREY_LEVEL`]) of a *grey level*. The pair's 1st percentile is grey
 /// level 0 and its 99th is 255, whatever the pixel type, bit depth or exposure. Values stay
-/// within ±16320, so their differences fit in `i16`. Unusable pixels read as 0.
+/// within ±16320, so their differences fit in `i16`; the gain is lowered, by up to 32 times, if
+/// that would clip more than about a thousandth of the pixels.
+/// Unusable pixels read as 0.
 ///
 /// ```
 /// use ndarray::array;
@@ -47,18 +47,18 @@ pub struct PixelRows<'a> {
     image: Image<'a>,
     tone: Tone,
     window: RowWindow<i16>,
-    /// One row of a colour image, interleaved.
-    colours: Aligned<i16>,
+    /// One row of an image with several channels.
+    interleaved: Aligned<i16>,
     usable: Vec<bool>,
 }
 
 impl<'a> PixelRows<'a> {
     pub(crate) fn new(image: Image<'a>, tone: Tone, channels: Channels, reach: Reach) -> Self {
-        let size = image.size();
+        let (size, samples) = (image.size(), image.channels());
         let planes = if channels == Channels::Colour && image.is_colour() { 3 } else { 1 };
         Self {
             window: RowWindow::new(size, planes, reach),
-            colours: Aligned::new(if image.is_colour() { 3 * size.width } else { 0 }),
+            interleaved: Aligned::new(if samples > 1 { samples * size.width } else { 0 }),
             usable: vec![true; size.width],
             image,
             tone,
@@ -67,7 +67,7 @@ impl<'a> PixelRows<'a> {
 
     /// The most memory that such a reader takes.
     pub fn bytes(size: Size, reach: Reach) -> usize {
-        RowWindow::<i16>::bytes(size, 3, reach) + size.width * (size_of::<[i16; 3]>() + 1)
+        RowWindow::<i16>::bytes(size, 3, reach) + size.width * (size_of::<[i16; 4]>() + 1)
     }
 
     /// As [`RowWindow::keep`].
@@ -77,15 +77,15 @@ impl<'a> PixelRows<'a> {
 
     /// Centres the window on row `y`.
     pub fn seek(&mut self, y: usize) {
-        let Self { image, tone, window, colours, usable } = self;
+        let Self { image, tone, window, interleaved, usable } = self;
+        let tone = *tone;
         window.seek(y, |y, planes| {
             let mut planes = planes.map(|plane| &mut plane[..usable.len()]);
             let mut planes =
                 [planes.next(), planes.next(), planes.next()].map(Option::unwrap_or_default);
-            with_samples!(image.samples(), array => {
-                let row = array.index_axis(Axis(0), y);
-                dispatch!(level(), simd => read_row(simd, row, *tone, colours, &mut planes));
-            });
+            let target = if interleaved.is_empty() { &mut *planes[0] } else { &mut **interleaved };
+            let mirrored = image.convert_row(y, target, move |sample| tone.apply(sample));
+            dispatch!(level(), simd => to_planes(simd, image, interleaved, mirrored, &mut planes));
             if image.may_have_gaps() && !image.usable_row(y, usable) {
                 for plane in planes {
                     plane
@@ -112,39 +112,29 @@ impl Deref for PixelRows<'_> {
     }
 }
 
-/// Converts a row indexed `[column, channel]`. Planes that are not wanted are empty.
+/// Finishes a converted row. A row of one channel is in its plane already, and `interleaved` is
+/// then empty, as are the planes that are not wanted.
 #[simd]
-fn read_row<S: Simd, T: Sample>(
+fn to_planes<S: Simd>(
     _: S,
-    row: ArrayView2<T>,
-    tone: Tone,
-    colours: &mut [i16],
+    image: &Image<'_>,
+    interleaved: &[i16],
+    mirrored: bool,
     planes: &mut [&mut [i16]; 3],
 ) {
     let [first, green, blue] = planes;
-    let target = if row.ncols() == 1 { &mut **first } else { &mut *colours };
-    if let Some(samples) = row.as_slice() {
-        for (value, &sample) in target.iter_mut().zip(samples) {
-            *value = tone.apply(sample.into());
-        }
-    } else {
-        for (channel, samples) in row.columns().into_iter().enumerate() {
-            let values = target[channel..].iter_mut().step_by(row.ncols());
-            values.zip(samples).for_each(|(value, &sample)| *value = tone.apply(sample.into()));
-        }
-    }
-
-    let pixels = colours.as_chunks::<3>().0;
     if green.is_empty() {
-        for (grey, &[r, g, b]) in first.iter_mut().zip(pixels) {
+        image.unpack(interleaved, first.iter_mut(), |grey, [r, g, b]| {
             *grey =
                 ((306 * i32::from(r) + 601 * i32::from(g) + 117 * i32::from(b) + 512) >> 10) as i16;
-        }
+        });
     } else {
-        for (((r, g), b), &pixel) in
-            first.iter_mut().zip(green.iter_mut()).zip(blue.iter_mut()).zip(pixels)
-        {
-            [*r, *g, *b] = pixel;
+        let targets = first.iter_mut().zip(green.iter_mut()).zip(blue.iter_mut());
+        image.unpack(interleaved, targets, |((r, g), b), pixel| [*r, *g, *b] = pixel);
+    }
+    if mirrored {
+        for plane in planes {
+            plane.reverse();
         }
     }
 }

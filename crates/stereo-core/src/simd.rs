@@ -144,7 +144,7 @@ impl<T> DerefMut for Aligned<T> {
     }
 }
 
-/// Evaluates an expression with a constant set to `count` if that is 1 to 4, and to 0 if not.
+/// Evaluates an expression with a constant set to `count` if that is 1 to 8, and to 0 if not.
 ///
 /// A kernel that is generic over that constant, and takes 0 to mean "look it up", is written once
 /// and yet unrolled for the usual numbers of vectors in a pixel.

@@ -1,17 +1,21 @@
 //! Maps samples of any type and range to one fixed-point scale.
 
+use crate::sample::round_to_bits;
 use crate::{GREY_LEVEL, Image};
 
 /// Pixels read from each image to judge its contrast.
 const PROBES: usize = 1024;
 /// How many times the usual contrast fits on either side of black before values clip.
 const HEADROOM: f32 = 4.0;
+/// The most that the gain is lowered for the sake of the brightest and darkest pixels.
+const MAX_DIMMING: f64 = 32.0;
 const WHITE: f32 = 255.0 * GREY_LEVEL as f32;
 
 /// The gain and offset that put a pair's 1st percentile at grey level 0 and its 99th at 255.
 ///
 /// Percentiles rather than extremes, so that hot pixels do not flatten the rest. The gain is
-/// lowered if that would clip more than about a thousandth of the pixels.
+/// lowered if that would clip more than about a thousandth of the pixels, but only so far: a
+/// lamp in a high-dynamic-range image clips rather than flatten the scene.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Tone {
     black: f32,
@@ -19,33 +23,40 @@ pub(crate) struct Tone {
 }
 
 impl Tone {
-    pub(crate) fn measure(images: [&Image<'_>; 2]) -> Self {
-        let mut probes: Vec<f32> = images.into_iter().flat_map(probe).collect();
+    /// The tones of the left and the right image. They are one and the same, unless the images
+    /// differ in sample type and so in units.
+    pub(crate) fn of_pair<'a>(left: &Image<'a>, right: &Image<'a>) -> [Self; 2] {
+        match left.has_sample_type_of(right) {
+            true => [Self::measure(&[left, right]); 2],
+            false => [Self::measure(&[left]), Self::measure(&[right])],
+        }
+    }
+
+    fn measure(images: &[&Image<'_>]) -> Self {
+        let mut probes: Vec<f32> = images.iter().copied().flat_map(probe).collect();
         let mut percentile = |percent: f32| {
             let rank = (percent / 100.0 * probes.len() as f32) as usize;
             (!probes.is_empty()).then(|| *probes.select_nth_unstable_by(rank, f32::total_cmp).1)
         };
         let [darkest, black, white, brightest] =
-            [0.1, 1.0, 99.0, 99.9].map(|p| percentile(p).unwrap_or(0.0));
-        let contrast = (white - black).max((brightest - darkest) / HEADROOM);
+            [0.1, 1.0, 99.0, 99.9].map(|p| f64::from(percentile(p).unwrap_or(0.0)));
+        let (usual, unclipped) = (white - black, (brightest - darkest) / f64::from(HEADROOM));
+        let contrast = match usual > 0.0 {
+            true => unclipped.clamp(usual, usual * MAX_DIMMING),
+            false => unclipped,
+        };
         if contrast > 0.0 {
             return Self::spanning(black, contrast);
         }
         // The probes missed whatever detail there is.
-        let (darkest, brightest) = images
-            .into_iter()
-            .flat_map(|image| {
-                let width = image.size().width;
-                (0..image.size().pixels()).filter_map(move |at| image.rgb(at / width, at % width))
-            })
-            .flatten()
-            .fold((f32::MAX, f32::MIN), |(low, high), sample| (low.min(sample), high.max(sample)));
+        let [darkest, brightest] = extremes(images).map(f64::from);
         Self::spanning(darkest, brightest - darkest)
     }
 
-    fn spanning(black: f32, contrast: f32) -> Self {
-        let gain = WHITE / contrast;
-        Self { black, gain: if gain.is_finite() { gain } else { 0.0 } }
+    /// In `f64`, as the contrast between two finite floats can overflow.
+    fn spanning(black: f64, contrast: f64) -> Self {
+        let gain = if contrast > 0.0 { f64::from(WHITE) / contrast } else { 0.0 };
+        Self { black: black as f32, gain: (gain as f32).min(f32::MAX) }
     }
 
     /// A sample in sixteenths of a grey level.
@@ -53,12 +64,29 @@ impl Tone {
     pub(crate) fn apply(self, sample: f32) -> i16 {
         // Moves exact halves off the tie, so that they round alike in every sample type.
         const TIE_BREAK: f32 = 1.0 / 1024.0;
-        // Adding this leaves the rounded integer in the low bits; unlike `as`, that vectorises.
-        const ROUNDER: f32 = (3 << 22) as f32;
         const LIMIT: f32 = WHITE * HEADROOM;
         let scaled = (sample - self.black) * self.gain + TIE_BREAK;
-        (scaled.clamp(-LIMIT, LIMIT) + ROUNDER).to_bits() as i16
+        round_to_bits(scaled.clamp(-LIMIT, LIMIT)) as i16
     }
+}
+
+/// The least and the greatest usable sample.
+fn extremes(images: &[&Image<'_>]) -> [f32; 2] {
+    let (mut low, mut high) = (f32::MAX, f32::MIN);
+    for image in images {
+        let mut read = image.rgb_rows(f32::NAN, |sample| sample);
+        let mut row = vec![0.0; 3 * image.size().width];
+        for y in 0..image.size().height {
+            read(y, &mut row);
+            // This test vectorises, and in a nearly flat image few rows pass it.
+            if row.iter().fold(false, |any, &sample| any | (sample < low) | (sample > high)) {
+                for &sample in &row {
+                    (low, high) = (low.min(sample), high.max(sample));
+                }
+            }
+        }
+    }
+    [low, high]
 }
 
 /// Samples spread evenly over an image, along Roberts' R2 sequence so that no pattern aliases.

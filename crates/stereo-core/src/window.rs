@@ -70,12 +70,13 @@ impl<T: Copy + Default> RowWindow<T> {
     }
 
     /// Keeps `rows` more rows loaded, so that going back over them loads nothing.
+    /// It forgets what is loaded: [`Self::seek`] before reading again.
     pub fn keep(&mut self, rows: usize) {
-        self.held = vec![None; self.starts.len() + rows];
+        self.held = vec![None; self.starts.len() + rows.min(self.size.height)];
         self.data.resize(self.held.len() * self.planes * self.stride);
     }
 
-    /// The memory that such a window takes.
+    /// The memory that such a window takes, without the rows of [`Self::keep`].
     pub fn bytes(size: Size, planes: usize, reach: Reach) -> usize {
         (2 * reach.rows + 1)
             * (planes * Self::layout(size, reach).1 * size_of::<T>() + MAX_VECTOR_BYTES)
@@ -94,7 +95,11 @@ impl<T: Copy + Default> RowWindow<T> {
 
     /// Centres the window on row `y`. For each row that it lacks, `load` gets the row's index and
     /// its planes, each at least [`Size::padded_width`] long, and writes the image's columns.
+    ///
+    /// # Panics
+    /// If the image has no pixels or no planes.
     pub fn seek(&mut self, y: usize, mut load: impl FnMut(usize, ChunksMut<'_, T>)) {
+        assert!(self.size.pixels() > 0 && self.planes > 0, "the image is empty");
         let (stride, slots) = (self.stride, self.held.len());
         let (first, end) = (self.origin, self.origin + self.size.width);
         for (offset, start) in self.starts.iter_mut().enumerate() {
