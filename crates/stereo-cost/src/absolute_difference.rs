@@ -67,7 +67,8 @@ impl MatchingCost for AbsoluteDifference {
         Ok(InvalidOption::check("AbsoluteDifference::cap", self.cap, 1..=u8::MAX)?)
     }
 
-    fn memory(&self, size: Size, _: DisparityRange) -> Memory {
-        Memory::per_thread(2 * PixelRows::bytes(size, Reach::NONE))
+    fn memory(&self, size: Size, range: DisparityRange) -> Memory {
+        let partners = size_of::<i16>() * (size.padded_width() + range.levels());
+        Memory::per_thread(2 * PixelRows::bytes(size, Reach::NONE) + partners)
     }
 }

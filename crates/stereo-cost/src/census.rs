@@ -95,7 +95,8 @@ impl CensusWindow {
 ///
 /// From Zabih and Woodfill, "Non-parametric Local Transforms for Computing Visual
 /// Correspondence", ECCV 1994. Only the order of intensities matters, so differences of gain,
-/// offset or gamma between the cameras do not. Time grows with the number of bits.
+/// offset or gamma between the cameras do not, as long as [`PixelRows`] still tells the
+/// intensities apart. Time grows with the number of bits.
 ///
 /// ```
 /// use stereo_cost::{Census, CensusWindow, MatchingCost};

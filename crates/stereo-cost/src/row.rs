@@ -66,7 +66,8 @@ impl<V: CostValue> CostRow<V> {
             .saturating_mul((range.levels() * size_of::<V>()).next_multiple_of(MAX_VECTOR_BYTES))
     }
 
-    /// Gives the row a new shape. Its costs are then arbitrary.
+    /// Gives the row a new shape, for the vectors of this thread's [`level()`]. Its costs are then
+    /// arbitrary.
     pub fn reshape(&mut self, width: usize, range: DisparityRange) {
         self.stride = range.levels().next_multiple_of(vector_bytes() / size_of::<V>());
         (self.width, self.range) = (width, range);
@@ -127,7 +128,7 @@ impl<V: CostValue> CostRow<V> {
     }
 
     /// Sets each cost to `compare(left[x], right[x - d])`, compiled for the processor's vectors.
-    /// Partners that are out of view are `T::default()`.
+    /// Partners that are out of view are `T::default()`. The padding is filled in the same way.
     ///
     /// # Panics
     /// If `left` or `right` is shorter than the row.
@@ -140,7 +141,8 @@ impl<V: CostValue> CostRow<V> {
         self.update_with(left, right, |_, left, right| compare(left, right));
     }
 
-    /// As [`Self::fill_with`], but `update` is first given the present cost.
+    /// As [`Self::fill_with`], but `update` is first given the present cost. In the padding that
+    /// may be any value, so add to it with saturating or wrapping arithmetic.
     ///
     /// # Panics
     /// If `left` or `right` is shorter than the row.
@@ -150,6 +152,9 @@ impl<V: CostValue> CostRow<V> {
         right: &[T],
         update: impl Fn(V, T, T) -> V,
     ) {
+        if self.width == 0 {
+            return;
+        }
         let mut partners = Aligned::default();
         let left = &left[..self.width];
         dispatch!(level(), simd => {
@@ -159,7 +164,8 @@ impl<V: CostValue> CostRow<V> {
     }
 
     /// Reverses and pads a row of the right image, so that the partners of column `x` are the
-    /// [`Self::stride`] values of `partners` from index `width - 1 - x`.
+    /// [`Self::stride`] values of `partners` from index `width - 1 - x`. Those that are out of
+    /// view keep whatever `partners` held.
     #[inline(always)]
     pub(crate) fn order_by_level<T: Copy + Default>(&self, right: &[T], partners: &mut Aligned<T>) {
         partners.resize(self.width + self.stride);
