@@ -85,7 +85,7 @@ impl Matcher {
     /// The memory budget of a new matcher: 2 GB.
     pub const DEFAULT_MEMORY_BUDGET: usize = 2_000_000_000;
 
-    /// A matcher of these parts, followed by the checks that [`Self::fast`] lists.
+    /// A matcher of these parts, followed by the steps that [`Self::fast`] lists.
     ///
     /// ```
     /// use stereo_cost::Census;
@@ -156,7 +156,7 @@ impl Matcher {
     /// could be estimated.
     ///
     /// # Errors
-    /// If the matcher would refuse that size.
+    /// If the matcher would refuse that size at that range.
     pub fn memory(&self, size: Size) -> Result<usize, MatchError> {
         let range = self.range.unwrap_or_else(|| estimate::widest(size));
         let (memory, threads) = self.plan(size.checked()?, range, self.region)?;
@@ -174,7 +174,8 @@ impl Matcher {
         Ok(map)
     }
 
-    /// As [`Self::compute`], into a map of any size whose memory is reused.
+    /// As [`Self::compute`], into a map of any size whose memory is reused. While the size and the
+    /// range stay the same, it allocates only some rows of pixels for each thread.
     ///
     /// # Errors
     /// As [`Self::compute`]. Those errors leave the map unchanged.
@@ -210,15 +211,23 @@ impl Matcher {
         let size = pair.size();
         // Entering the pool once keeps its threads awake from one step to the next.
         rayon::scope(|_| {
-            let range = self.range.map_or_else(|| estimate_range(pair), Ok)?;
+            let range = match self.range {
+                Some(range) => range,
+                None => {
+                    // A job that fits at no range is refused before anything is allocated.
+                    self.plan(size, DisparityRange::default(), region)?;
+                    estimate_range(pair)?
+                }
+            };
             let (_, threads) = self.plan(size, range, region)?;
-            if self.last_job.replace((size, range, threads)) != Some((size, range, threads)) {
-                self.workspace = Workspace::default();
+            let area = region.map(|region| region::area_around(region, size, range)).transpose()?;
+            let job = (area.map_or(size, Region::size), range, threads);
+            if self.last_job.replace(job) != Some(job) {
+                (self.workspace, self.cropped) = Default::default();
             }
-            let Some(region) = region else {
+            let Some((region, area)) = region.zip(area) else {
                 return self.pipeline.run(pair, range, &self.workspace, threads, map);
             };
-            let area = region::area_around(region, size, range)?;
             self.pipeline.run(
                 &pair.crop(area)?,
                 range,
@@ -240,13 +249,16 @@ impl Matcher {
         region: Option<Region>,
     ) -> Result<(Memory, usize), MatchError> {
         let map = |size: Size| Memory::shared(size.pixels() * DisparityMap::BYTES_PER_PIXEL);
-        let memory = match region {
-            None => map(size) + self.pipeline.memory(size, range),
-            Some(region) => {
-                let area = region::area_around(region, size, range)?.size();
-                map(size) + map(area) + self.pipeline.memory(area, range)
-            }
-        };
+        let estimation =
+            if self.range.is_none() { estimate::memory(size)? } else { Memory::default() };
+        let memory = estimation
+            + match region {
+                None => map(size) + self.pipeline.memory(size, range),
+                Some(region) => {
+                    let area = region::area_around(region, size, range)?.size();
+                    map(size) + map(area) + self.pipeline.memory(area, range)
+                }
+            };
         let budget = self.memory_budget;
         match (1..=rayon::current_num_threads()).rfind(|&threads| memory.total(threads) <= budget) {
             Some(threads) => Ok((memory, threads)),

@@ -38,7 +38,8 @@ use crate::MatchError;
 /// ```
 pub trait Optimizer: Send + Sync {
     /// Writes the disparity and the confidence of every pixel of `map`, which has the volume's
-    /// size and arbitrary contents. A method with no measure of confidence writes 255.
+    /// size and arbitrary contents. Each value must lie in the volume's range or be a
+    /// [hole](stereo_core::Hole::marker). A method with no measure of confidence writes 255.
     ///
     /// # Errors
     /// If the method cannot handle these costs.

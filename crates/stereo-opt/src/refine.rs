@@ -6,7 +6,9 @@
 //! | [`LeftRightCheck`] | removes matches that the right view disputes, and finds occlusions |
 //! | [`TextureCheck`] | removes areas that match no better than chance |
 //! | [`SpeckleFilter`] | removes small islands |
+//! | [`PairCheck`] | removes everything if the images are unrelated |
 //! | [`Median`] | removes single outliers |
+//! | [`BorderFilling`] | restores the outermost columns, where matching is weak |
 //! | [`HoleFilling`] | fills occlusions and mismatches from the background |
 //! | [`WeightedMedian`] | moves depth edges onto colour edges |
 //! | [`SubPixelFit`] | finds fractions of a pixel without bias |
@@ -27,6 +29,7 @@
 //! # Ok::<(), stereo_opt::MatchError>(())
 //! ```
 
+mod border_filling;
 mod hole_filling;
 mod left_right;
 mod median;
@@ -41,12 +44,13 @@ mod weighted_median;
 use stereo_core::{DisparityMap, Memory, Size, StereoPair, View, Workspace};
 use stereo_cost::Search;
 
+pub use self::border_filling::BorderFilling;
 pub use self::hole_filling::HoleFilling;
 pub use self::left_right::LeftRightCheck;
 pub use self::median::Median;
 pub use self::speckle::SpeckleFilter;
 pub use self::sub_pixel::SubPixelFit;
-pub use self::texture::TextureCheck;
+pub use self::texture::{PairCheck, TextureCheck};
 pub use self::uniqueness::UniquenessCheck;
 pub use self::weighted_median::WeightedMedian;
 use crate::MatchError;

@@ -56,7 +56,8 @@ impl Paths {
 pub struct Penalty {
     /// The price where the image is flat, as a multiple of the cost's maximum; at least 0.
     pub weight: f32,
-    /// The step, in grey levels, that halves the price; at least 0.1. Infinity ignores edges.
+    /// The step, in grey levels, that halves the price; at least 0.1. To ignore edges, give
+    /// `f32::MAX`, or infinity if it need not be stored as JSON.
     pub edge: f32,
 }
 

@@ -44,6 +44,7 @@ impl WinnerTakeAll {
 
 impl Optimizer for WinnerTakeAll {
     fn optimize(&self, costs: &CostVolume<'_>, map: &mut DisparityMap) -> Result<(), MatchError> {
+        costs.size().require("map", map.size())?;
         if costs.max_cost() < u8::MAX.into() {
             self.run::<u8>(costs, map);
         } else {

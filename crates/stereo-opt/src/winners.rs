@@ -67,6 +67,9 @@ impl<V: CostValue> Winners<V> {
     /// Writes the disparity and the confidence of each pixel of `row`.
     pub fn select(&mut self, row: &CostRow<V>, values: &mut [f32], confidences: &mut [u8]) {
         let (width, stride) = (row.width(), row.stride());
+        if width == 0 {
+            return;
+        }
         if self.blinds.len() != 2 * stride + 1 {
             self.blinds = (0..=2 * stride)
                 .map(|at| if at.abs_diff(stride) <= 1 { V::MAX } else { V::default() })
@@ -80,7 +83,7 @@ impl<V: CostValue> Winners<V> {
         });
     }
 
-    /// An upper bound on the memory for a row, given that of the row's costs.
+    /// An upper bound on the memory for a row of this shape.
     pub(crate) fn bytes(width: usize, levels: usize) -> usize {
         size_of::<u16>() * (5 * width + 2 * levels + 256)
     }

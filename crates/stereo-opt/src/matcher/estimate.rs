@@ -1,6 +1,6 @@
 //! Finds the disparities that a pair contains.
 
-use stereo_core::{DisparityRange, Size, StereoPair};
+use stereo_core::{DisparityRange, Memory, PixelRows, Reach, Size, StereoPair};
 
 use crate::{MatchError, Matcher};
 
@@ -27,12 +27,11 @@ const MIN_CONFIDENCE: u8 = 64;
 /// ```
 ///
 /// # Errors
-/// [`MatchError::NothingMatches`] if the images are blank or unrelated.
+/// [`MatchError::NothingMatches`] if the images are blank, unrelated or only a few pixels wide.
 pub fn estimate_range(pair: &StereoPair<'_>) -> Result<DisparityRange, MatchError> {
     let size = pair.size();
-    let across = size.width.div_ceil(COARSE_SIDE);
-    let down = size.height.div_ceil(COARSE_SIDE).max(across.min(size.height / 64));
-    let coarse = pair.shrunk(Size::new(across, down))?;
+    let block = block(size);
+    let coarse = pair.shrunk(block)?;
     let map = Matcher::fast(widest(coarse.size()))?.compute(&coarse)?;
 
     let (values, confidences) = map.slices();
@@ -46,9 +45,26 @@ pub fn estimate_range(pair: &StereoPair<'_>) -> Result<DisparityRange, MatchErro
     }
     let margin = 0.1 * (high - low) + 2.0;
     let limits = widest(size);
-    let scaled =
-        |coarse: f32| ((coarse * across as f32).round() as i32).clamp(limits.min(), limits.max());
+    let scaled = |coarse: f32| {
+        ((coarse * block.width as f32).round() as i32).clamp(limits.min(), limits.max())
+    };
     Ok(DisparityRange::new(scaled(low - margin), scaled(high + margin))?)
+}
+
+/// The pixels that become one pixel of the coarse pair.
+fn block(size: Size) -> Size {
+    let across = size.width.div_ceil(COARSE_SIDE);
+    Size::new(across, size.height.div_ceil(COARSE_SIDE).max(across.min(size.height / 64)))
+}
+
+/// The memory that [`estimate_range`] takes. It uses every thread of the pool.
+pub(super) fn memory(size: Size) -> Result<Memory, MatchError> {
+    let block = block(size);
+    let coarse = Size::new(size.width / block.width, size.height / block.height);
+    let images = 2 * coarse.pixels() * size_of::<f32>();
+    let shrinking = PixelRows::bytes(size, Reach::NONE) + size.width * size_of::<f32>();
+    let matching = Matcher::fast(widest(coarse))?.memory(coarse)?;
+    Ok(Memory::shared(images + shrinking * rayon::current_num_threads() + matching))
 }
 
 /// The widest range that can be estimated.

@@ -3,7 +3,7 @@
 use stereo_core::{DisparityMap, DisparityRange, Hole, Memory, Size, StereoPair, Workspace};
 use stereo_cost::{CostError, CostRow, CostVolume, MatchingCost, Search};
 
-use crate::refine::visibility::remove_invisible;
+use crate::refine::visibility::{remove_invisible, remove_moved_onto_masks};
 use crate::{MatchError, Optimizer, Refinement};
 
 pub(super) struct Pipeline {
@@ -49,6 +49,7 @@ impl Pipeline {
         }
         remove_invisible(search, map);
         self.steps.iter().for_each(|step| step.refine(search, map));
+        remove_moved_onto_masks(search, map);
         Ok(())
     }
 
@@ -56,9 +57,12 @@ impl Pipeline {
     pub(super) fn memory(&self, size: Size, range: DisparityRange) -> Memory {
         let range = range.within_width(size.width).unwrap_or_default();
         let steps: Memory = self.steps.iter().map(|step| step.memory(size)).sum();
+        // The rows of flags and columns that masks need, and every part's small change.
+        let sundries = Memory::per_thread(8 * size.width + (16 << 10));
         self.cost.memory_with_row(size, range)
             + self.optimizer.memory(size, range, self.max_cost)
             + steps
+            + sundries
     }
 }
 

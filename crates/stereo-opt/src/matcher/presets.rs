@@ -3,7 +3,8 @@
 use stereo_cost::CensusGradient;
 
 use crate::refine::{
-    HoleFilling, LeftRightCheck, Median, SpeckleFilter, SubPixelFit, TextureCheck, WeightedMedian,
+    BorderFilling, HoleFilling, LeftRightCheck, Median, PairCheck, SpeckleFilter, SubPixelFit,
+    TextureCheck, WeightedMedian,
 };
 use crate::{IntoRange, MatchError, Matcher, Paths, Penalty, Sgm};
 
@@ -12,7 +13,7 @@ impl Matcher {
     /// few rows of costs.
     ///
     /// [`CensusGradient`] and three-path [`Sgm`], then [`LeftRightCheck`], [`Median`],
-    /// [`TextureCheck`] and [`SpeckleFilter`].
+    /// [`TextureCheck`], [`SpeckleFilter`], [`PairCheck`] and [`BorderFilling`].
     ///
     /// # Errors
     /// If the range is not valid.
@@ -25,7 +26,7 @@ impl Matcher {
     /// The default preset: more accurate than [`Self::fast`], above all at depth edges and in
     /// fractions of a pixel. It fills occlusions, and gives those pixels confidence 0.
     ///
-    /// [`CensusGradient`] and four-path [`Sgm`], the checks of `fast`, then [`HoleFilling`], a wide
+    /// [`CensusGradient`] and four-path [`Sgm`], the steps of `fast`, then [`HoleFilling`], a wide
     /// and a narrow [`WeightedMedian`], and [`SubPixelFit`].
     ///
     /// # Errors
@@ -42,7 +43,9 @@ impl Matcher {
         self.then(LeftRightCheck::default())?
             .then(Median)?
             .then(TextureCheck::default())?
-            .then(SpeckleFilter::default())
+            .then(SpeckleFilter::default())?
+            .then(PairCheck::default())?
+            .then(BorderFilling)
     }
 }
 

@@ -81,10 +81,10 @@ pub(super) fn filter_rows<F: FnMut(FilterRow<'_>)>(
     });
 }
 
-/// The memory that [`filter_rows`] holds for each thread: a window, and the margins of the up to
-/// eight strips that there are for each.
+/// The memory that [`filter_rows`] holds for each thread: a window, an output row, and the margins
+/// of the up to four strips that there are for each.
 pub(super) fn filter_bytes(size: Size, reach: Reach) -> usize {
-    9 * RowWindow::<f32>::bytes(size, 1, reach)
+    6 * RowWindow::<f32>::bytes(size, 1, reach)
 }
 
 /// Calls `visit` with the row and each of its maximal runs of holes, from left to right.
@@ -136,8 +136,8 @@ pub(super) fn vector_at<S: Simd>(simd: S, row: &[f32], x: usize) -> S::f32s {
     S::f32s::from_slice(simd, &row[x..x + S::f32s::LEN])
 }
 
-/// Writes the right image's column for each of these left columns, or the width for a hole or a partner that
-/// is out of view.
+/// Writes the right image's column for each of these left columns, or the width for a hole or a
+/// partner that is out of view.
 #[inline(always)]
 pub(super) fn partner_columns(values: &[f32], columns: Range<usize>, partners: &mut [u32]) {
     let width = values.len() as u32;

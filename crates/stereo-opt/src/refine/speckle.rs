@@ -50,7 +50,7 @@ impl SpeckleFilter {
         self.max_pixels.min(size.pixels() / 16)
     }
 
-    /// Strips are at least half this tall, which keeps the rows around two seams apart.
+    /// Strips of half this height keep the rows around two seams apart.
     fn tallest_strip(&self, size: Size) -> usize {
         4 * (self.largest(size) + 2)
     }
@@ -177,6 +177,11 @@ impl Runs {
         let (rows, size) = (strip.rows(), Size::new(width, strip.rows().len()));
         let mut window = RowWindow::new(size, 1, REACH);
         let mut words = vec![Word::default(); size.padded_width() / 64];
+        if self.runs.capacity() < size.pixels() {
+            // Room for the worst case, as a vector that doubled could outgrow the stated memory.
+            self.runs = Vec::new();
+            self.runs.reserve_exact(size.pixels());
+        }
         self.runs.clear();
         self.row_starts.clear();
         for y in 0..size.height {
@@ -204,7 +209,8 @@ impl Runs {
                         .to_bitmask()
                         << x;
                 }
-                let starts = !joined | u64::from(index == 0);
+                let inside = u64::MAX >> (64 * (index + 1)).saturating_sub(width);
+                let starts = (!joined | u64::from(index == 0)) & inside;
                 let upper = std::mem::replace(word, Word { starts, runs_before: self.runs.len() });
                 for bit in set_bits(starts) {
                     let (start, parent) = ((index * 64 + bit) as u16, self.runs.len() as u32);

@@ -14,6 +14,8 @@ use crate::{MatchError, Refinement};
 
 /// Neighbours further than this from a pixel's disparity are on another surface.
 const SAME_SURFACE: f32 = 1.0;
+/// Smaller changes are not made, so that an exact disparity, such as infinity's, stays exact.
+const ROUNDING_NOISE: f32 = 1e-5;
 
 /// Removes the pull towards whole pixels that curves through costs have, so that slanted surfaces
 /// come out flat and not as steps.
@@ -30,6 +32,7 @@ const SAME_SURFACE: f32 = 1.0;
 /// the column. Both images pass through the cubic B-spline, which blurs almost equally at every
 /// fraction. Weighting by `L′` rather than `R′` keeps noise from favouring half pixels. The weights
 /// `w` limit the say of strong edges and outliers, and a prior holds flat and noisy areas still.
+/// Disparities stay inside the map's range.
 ///
 /// ```
 /// use stereo_opt::{Matcher, refine::SubPixelFit};
@@ -111,8 +114,7 @@ impl SubPixelFit {
             let change =
                 (vector_at(simd, pulls, x) / weight).max(-self.max_change).min(self.max_change);
             // A hole has no weight, and so stays as it is.
-            weight
-                .simd_gt(0.0)
+            (weight.simd_gt(0.0) & change.abs().simd_gt(ROUNDING_NOISE))
                 .select((value + change).max(min).min(max), value)
                 .store_slice(output);
         }

@@ -1,13 +1,16 @@
 //! Removes areas in which the images give no evidence for the disparities.
 
+mod pair_check;
+
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
 use stereo_core::simd::{Aligned, level};
 use stereo_core::{
-    Channels, DisparityMap, Hole, InvalidOption, Memory, PixelRows, Reach, Size, View,
+    Channels, DisparityMap, Hole, InvalidOption, Loan, Memory, PixelRows, Reach, Size, View,
 };
 use stereo_cost::Search;
 
+pub use self::pair_check::PairCheck;
 use super::rows::{edit_rows, partner_columns, strip_rows};
 use crate::strips::{divide, in_parallel};
 use crate::{MatchError, Refinement};
@@ -65,29 +68,22 @@ const MATCHED: usize = 3;
 
 impl Refinement for TextureCheck {
     fn refine(&self, search: Search<'_>, map: &mut DisparityMap) {
-        let size = map.size();
-        let blocks = Size::new(size.width.div_ceil(BLOCK), size.height.div_ceil(BLOCK));
-        let mut evidence = search.workspace.lend::<Vec<Evidence>>();
-        evidence.resize(blocks.pixels(), [0; 4]);
+        self.remove_failed(search, &gather_evidence(search, map), map);
+    }
 
-        let mut rest = &mut evidence[..];
-        let jobs = divide(blocks.height, strip_rows(map, search.threads) / BLOCK)
-            .filter_map(|rows| Some((rows.start, rest.split_off_mut(..rows.len() * blocks.width)?)))
-            .collect();
-        in_parallel(jobs, search.threads, |(first, evidence)| {
-            let mut gatherer = Gatherer::new(search);
-            for (block_row, evidence) in (first..).zip(evidence.chunks_exact_mut(blocks.width)) {
-                // Neighbouring rows tell much the same.
-                for y in (block_row * BLOCK..size.height).take(BLOCK).step_by(2) {
-                    let (row, (values, confidences)) =
-                        (y * size.width..(y + 1) * size.width, map.slices());
-                    dispatch!(level(), simd => gatherer.add_row(simd, y, &values[row.clone()], &confidences[row]));
-                }
-                dispatch!(level(), simd => gatherer.finish_blocks(simd, evidence));
-            }
-        });
+    fn memory(&self, size: Size) -> Memory {
+        Memory::shared(blocks(size).pixels() * size_of::<Evidence>())
+            + Memory::per_thread(3 * PixelRows::bytes(size, REACH))
+    }
 
-        let evidence = &evidence[..];
+    fn check(&self) -> Result<(), MatchError> {
+        Ok(InvalidOption::check("TextureCheck::min_evidence", self.min_evidence, 0.0..=1.0)?)
+    }
+}
+
+impl TextureCheck {
+    fn remove_failed(&self, search: Search<'_>, evidence: &[Evidence], map: &mut DisparityMap) {
+        let blocks = blocks(map.size());
         edit_rows(map, search.threads, || {
             let (mut judged, mut failed) = (None, Vec::new());
             move |y, values: &mut [f32], _: &mut [u8]| {
@@ -106,18 +102,6 @@ impl Refinement for TextureCheck {
         });
     }
 
-    fn memory(&self, size: Size) -> Memory {
-        let blocks = size.width.div_ceil(BLOCK) * size.height.div_ceil(BLOCK);
-        Memory::shared(blocks * size_of::<Evidence>())
-            + Memory::per_thread(3 * PixelRows::bytes(size, REACH))
-    }
-
-    fn check(&self) -> Result<(), MatchError> {
-        Ok(InvalidOption::check("TextureCheck::min_evidence", self.min_evidence, 0.0..=1.0)?)
-    }
-}
-
-impl TextureCheck {
     fn failed_blocks(&self, evidence: &[Evidence], blocks: Size, row: usize) -> Vec<usize> {
         let mut columns = vec![[0; 4]; blocks.width + 2];
         for evidence in
@@ -137,6 +121,35 @@ impl TextureCheck {
         };
         (0..blocks.width).filter(fails).collect()
     }
+}
+
+fn blocks(size: Size) -> Size {
+    Size::new(size.width.div_ceil(BLOCK), size.height.div_ceil(BLOCK))
+}
+
+fn gather_evidence<'a>(search: Search<'a>, map: &DisparityMap) -> Loan<'a, Vec<Evidence>> {
+    let size = map.size();
+    let blocks = blocks(size);
+    let mut evidence = search.workspace.lend::<Vec<Evidence>>();
+    evidence.resize(blocks.pixels(), [0; 4]);
+
+    let mut rest = &mut evidence[..];
+    let jobs = divide(blocks.height, strip_rows(map, search.threads) / BLOCK)
+        .filter_map(|rows| Some((rows.start, rest.split_off_mut(..rows.len() * blocks.width)?)))
+        .collect();
+    in_parallel(jobs, search.threads, |(first, evidence)| {
+        let mut gatherer = Gatherer::new(search);
+        for (block_row, evidence) in (first..).zip(evidence.chunks_exact_mut(blocks.width)) {
+            // Neighbouring rows tell much the same.
+            for y in (block_row * BLOCK..size.height).take(BLOCK).step_by(2) {
+                let (row, (values, confidences)) =
+                    (y * size.width..(y + 1) * size.width, map.slices());
+                dispatch!(level(), simd => gatherer.add_row(simd, y, &values[row.clone()], &confidences[row]));
+            }
+            dispatch!(level(), simd => gatherer.finish_blocks(simd, evidence));
+        }
+    });
+    evidence
 }
 
 struct Gatherer<'a> {

@@ -1,4 +1,4 @@
-//! Removes the matches that masks and the image's edges rule out. Every matcher does this first.
+//! Removes the matches that masks and the image's edges rule out. Every matcher does this.
 
 use fearless_simd::dispatch;
 use stereo_core::simd::level;
@@ -31,6 +31,30 @@ pub(crate) fn remove_invisible(search: Search<'_>, map: &mut DisparityMap) {
                         *value = std::hint::select_unpredictable(usable, *value, Hole::Masked.marker());
                     }
                 }
+            });
+        }
+    });
+}
+
+/// Removes the matches that refinement has moved onto a masked partner. Pixels of confidence 0 were
+/// filled in and claim no match, so they stay.
+pub(crate) fn remove_moved_onto_masks(search: Search<'_>, map: &mut DisparityMap) {
+    let (right, width) = (search.pair.right(), map.size().width);
+    if !right.may_have_gaps() {
+        return;
+    }
+    edit_rows(map, search.threads, || {
+        let (mut partners, mut usable) = (vec![0; width], vec![true; width + 1]);
+        move |y, values: &mut [f32], confidences: &mut [u8]| {
+            if right.usable_row(y, &mut usable[..width]) {
+                return;
+            }
+            dispatch!(level(), simd => {
+                partner_columns(values, 0..width, &mut partners);
+                for (partner, &confidence) in partners.iter_mut().zip(&*confidences) {
+                    *partner = u32::from(!usable[*partner as usize] & (confidence > 0));
+                }
+                remove_flagged(simd, values, &partners, Hole::OutOfView);
             });
         }
     });

@@ -26,7 +26,7 @@ const WEIGHTS: [u8; 16] = [255, 163, 113, 83, 64, 50, 41, 34, 28, 24, 21, 18, 16
 /// median: first down the column, then along the row. A sample that differs from the pixel by `c`
 /// in its most different channel weighs `(1 + c / (2 × colour_scale))⁻²`, in 16 steps, and a hole
 /// nothing. Holes stay holes. A pixel that moves by more than `min_jump` gets confidence 0.
-/// Disparities are compared, and changed ones rounded, to 15 bits of the map's range.
+/// Disparities are compared, and changed ones rounded, to 15 bits of the range searched.
 ///
 /// The use of a colour-weighted median is from Rhemann et al., "Fast Cost-Volume Filtering for
 /// Visual Correspondence and Beyond", CVPR 2011. Their window is a full square; two sparse lines
@@ -62,7 +62,7 @@ impl Refinement for WeightedMedian {
         let steps: [isize; TAPS] =
             std::array::from_fn(|tap| (tap * self.spacing) as isize - reach as isize);
         let (down, across) = (steps.map(|dy| (dy, 0)), steps.map(|dx| (0, dx)));
-        let scale = KeyScale::new(map.range());
+        let scale = KeyScale::new(search.range);
         filter_rows(map, Reach::new(reach, 0), search.threads, || {
             let mut guide =
                 search.pair.rows(View::Left, Channels::Colour, Reach::new(reach, reach));

@@ -19,20 +19,20 @@ struct Buffers<V> {
     upward: Vec<Path<V>>,
 }
 
-/// The rows in a block, and how many more the upward sweep reads. With no upward sweep, each row
-/// is finished as soon as it is read.
-fn block_and_lookahead(sgm: &Sgm, size: Size) -> (usize, usize) {
+/// The rows in a block, how many more the upward sweep reads, and how many are held at once. With
+/// no upward sweep, each row is finished as soon as it is read.
+fn block_lookahead_and_ring(sgm: &Sgm, size: Size) -> (usize, usize, usize) {
     if !sgm.paths.has_upward_sweep() {
-        return (1, 0);
+        return (1, 0, 1);
     }
     let block = sgm.block_rows.min(sgm.strip_rows).min(size.height);
-    (block, sgm.warm_up_rows.min(size.height - block))
+    let lookahead = sgm.warm_up_rows.min(size.height);
+    (block, lookahead, (block + lookahead).min(size.height))
 }
 
 pub(super) fn match_strip<V: CostValue>(sgm: &Sgm, volume: &CostVolume<'_>, mut strip: Strip<'_>) {
     let (rows, size, directions) = (strip.rows(), volume.size(), sgm.paths.downward());
-    let (block_rows, lookahead) = block_and_lookahead(sgm, size);
-    let ring = block_rows + lookahead;
+    let (block_rows, lookahead, ring) = block_lookahead_and_ring(sgm, size);
 
     let mut buffers = volume.search().workspace.lend::<Buffers<V>>();
     let Buffers { costs, sums, downward, upward } = &mut *buffers;
@@ -87,17 +87,16 @@ fn restart<V: CostValue>(
 
 /// The most memory that [`match_strip`] holds.
 pub(super) fn bytes<V: CostValue>(sgm: &Sgm, size: Size, range: DisparityRange) -> usize {
-    let (block_rows, lookahead) = block_and_lookahead(sgm, size);
+    let (block_rows, _, ring) = block_lookahead_and_ring(sgm, size);
     let path_rows = sgm.paths.downward().iter().map(|(dy, _)| dy.unsigned_abs()).sum::<usize>()
         * (1 + usize::from(sgm.paths.has_upward_sweep()));
-    let guide =
-        Reach { rows: guide_reach(sgm).rows + (block_rows + lookahead) / 2, ..guide_reach(sgm) };
+    let guide = Reach { rows: guide_reach(sgm).rows + ring / 2, ..guide_reach(sgm) };
     let steps_and_minima = (3 * path_rows + 1) * size.padded_width();
     let small = steps_and_minima
         + PixelRows::bytes(size, guide)
         + Winners::<V>::bytes(size.width, range.levels());
-    (2 * block_rows + lookahead + path_rows)
-        .saturating_mul(CostRow::<V>::bytes(size.width, range))
+    (ring + block_rows + path_rows)
+        .saturating_mul(CostRow::<V>::bytes(size.width, range) + size_of::<CostRow<V>>())
         .saturating_add(small)
 }
 
