@@ -10,6 +10,15 @@ use clap::{Args, Parser, ValueEnum};
 use stereomotion::image::DynamicImage;
 use stereomotion::prelude::*;
 
+/// `println!` that carries on if nobody is reading, as in `example | head`.
+#[macro_export]
+macro_rules! say {
+    ($($arguments:tt)*) => {{
+        use std::io::Write;
+        let _ = writeln!(std::io::stdout(), $($arguments)*);
+    }};
+}
+
 /// Parses the arguments, runs `program`, and reports any failure in one line.
 pub fn run<A: Parser>(program: impl FnOnce(A) -> Result<()>) -> ExitCode {
     let failure = match A::try_parse().map(program) {

@@ -83,7 +83,7 @@ fn main() -> std::process::ExitCode {
         common::create_folder(&out)?;
         let path = out.join("custom_cost.png");
         write_image(&path, &disparity_picture(&disparity))?;
-        println!(
+        common::say!(
             "{:.1} % of pixels have a value; wrote {}",
             100.0 * disparity.density(),
             path.display()

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use common::{Choice, create_folder, median_ms};
+use common::{Choice, create_folder, median_ms, say};
 use stereomotion::image::DynamicImage;
 use stereomotion::io::{KittiCameras, read_rectified_calibration};
 use stereomotion::prelude::*;
@@ -95,8 +95,8 @@ fn disparity(arguments: &Arguments) -> Result<()> {
     let ms = median_ms(arguments.repeat, || {
         Ok(matcher.compute_into(&StereoPair::new(&left, &right)?, &mut map)?)
     })?;
-    println!("time_ms: {ms:.3}");
-    println!(
+    say!("time_ms: {ms:.3}");
+    say!(
         "{}, disparities {}, {:.1} % of pixels have a value",
         map.size(),
         map.range(),
@@ -117,7 +117,7 @@ fn disparity(arguments: &Arguments) -> Result<()> {
 fn save(path: &Path, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     path.parent().map(create_folder).transpose()?;
     write(path)?;
-    println!("wrote {}", path.display());
+    say!("wrote {}", path.display());
     Ok(())
 }
 

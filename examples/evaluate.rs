@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use common::{Choice, median_ms};
+use common::{Choice, median_ms, say};
 use stereomotion::image::DynamicImage;
 use stereomotion::io::{KittiCameras, read_mask, read_rectified_calibration};
 use stereomotion::ndarray::Array2;
@@ -136,7 +136,7 @@ impl Scene {
 const COLUMNS: [&str; 6] = ["bad-1 %", "bad-2 %", "D1 %", "RMS px", "density %", "ms"];
 
 fn print_row(name: &str, cells: [impl std::fmt::Display; 6], precision: usize) {
-    println!("{name:24}{}", cells.map(|cell| format!("{cell:>11.precision$}")).concat());
+    say!("{name:24}{}", cells.map(|cell| format!("{cell:>11.precision$}")).concat());
 }
 
 fn evaluate(Arguments { folder, choice, max_disparity }: Arguments) -> Result<()> {

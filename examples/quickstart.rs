@@ -15,21 +15,23 @@ fn quickstart() -> Result<(), Box<dyn Error>> {
     let StereoFrame { left, right, rig, truth, visible, .. } =
         StereoFrame::courtyard(Size::new(960, 540))?;
 
-    let disparity = Matcher::balanced(0..=87)?.compute(&StereoPair::new(&left, &right)?)?;
+    let disparity = Matcher::balanced(16..=87)?.compute(&StereoPair::new(&left, &right)?)?;
     let cloud = rig.coloured_point_cloud(&disparity, &left)?;
 
     std::fs::create_dir_all("out")
         .map_err(|error| format!("cannot create the folder out: {error}"))?;
-    let picture = side_by_side([&captioned(&left, "left image"), &disparity_picture(&disparity)]);
+    let (view, colours) =
+        (captioned(&left, "left image"), captioned(&disparity_picture(&disparity), "disparity"));
+    let picture = side_by_side([&view, &colours]);
     write_image("out/quickstart.png", &picture)?;
     write_ply("out/quickstart.ply", &cloud)?;
 
     let errors = DisparityErrors::new(&disparity, &truth, Some(visible.view()), Holes::Bad)?;
+    let (right_share, points) = (100.0 * (1.0 - errors.bad(1.0)), cloud.len());
     println!(
-        "{:.1} % of visible pixels are within 1 px of the truth",
-        100.0 * (1.0 - errors.bad(1.0))
+        "{right_share:.1} % of visible pixels are within 1 px of the truth\n\
+         wrote out/quickstart.png, and {points} points to out/quickstart.ply"
     );
-    println!("wrote out/quickstart.png, and {} points to out/quickstart.ply", cloud.len());
     Ok(())
 }
 

@@ -46,7 +46,7 @@ fn main() -> std::process::ExitCode {
         write_image(out.join("mask0nocc.png"), &visible)?;
         write_disparity(out.join("disp0GT.pfm"), &frame.truth)?;
         std::fs::write(out.join("calib.txt"), calibration).context("cannot write calib.txt")?;
-        println!("wrote {}", out.display());
+        common::say!("wrote {}", out.display());
         Ok(())
     })
 }
