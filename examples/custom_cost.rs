@@ -41,10 +41,11 @@ impl Optimizer for FadingMemory {
             reader.read(top, &mut blend);
             for (y, values, confidences) in strip.rows_mut() {
                 reader.read(y, &mut row);
-                for (blend, &cost) in blend.padded_mut().iter_mut().zip(row.padded()) {
-                    *blend = (*blend - *blend / 4).saturating_add(cost);
+                for (blend, cost) in blend.padded_mut().iter_mut().zip(row.padded_mut()) {
+                    *blend = (*blend - *blend / 4).saturating_add(*cost);
+                    *cost = *blend;
                 }
-                winners.select(&blend, values, confidences);
+                winners.select(&mut row, values, confidences);
             }
         });
         Ok(())

@@ -25,7 +25,7 @@ use crate::MatchError;
 ///             let mut winners = Winners::default();
 ///             for (y, values, confidences) in strip.rows_mut() {
 ///                 reader.read(y, &mut row);
-///                 winners.select(&row, values, confidences);
+///                 winners.select(&mut row, values, confidences);
 ///             }
 ///         });
 ///         Ok(())

@@ -68,28 +68,6 @@ pub(crate) fn store<S: Simd, T: SimdBase<S>>(vectors: &[T], to: &mut [T::Element
     }
 }
 
-/// Loads one pixel, with its [padding](padding_mask) made as bad as can be.
-#[inline(always)]
-pub(crate) fn load_padded<S: Simd, T: SimdInt<S>>(
-    simd: S,
-    vectors: &mut [T],
-    from: &[T::Element],
-    padding: T,
-) {
-    load(simd, vectors, from);
-    vectors[vectors.len() - 1] |= padding;
-}
-
-/// The least value in each lane.
-#[inline(always)]
-pub(crate) fn lowest<S: Simd, T: SimdBase<S>>(vectors: &[T]) -> T {
-    let mut lowest = vectors[0];
-    for &vector in &vectors[1..] {
-        lowest = lowest.min(vector);
-    }
-    lowest
-}
-
 /// `here` moved up a lane, with the last lane of `before` moved in.
 #[inline(always)]
 pub(crate) fn shift_in<S: Simd, T: SimdBase<S>>(before: T, here: T) -> T {

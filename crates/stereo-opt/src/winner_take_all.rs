@@ -36,7 +36,7 @@ impl WinnerTakeAll {
             let mut winners = Winners::new(self.interpolation);
             for (y, values, confidences) in strip.rows_mut() {
                 reader.read(y, &mut row);
-                winners.select(&row, values, confidences);
+                winners.select(&mut row, values, confidences);
             }
         });
     }
@@ -55,8 +55,7 @@ impl Optimizer for WinnerTakeAll {
 
     fn memory(&self, size: Size, range: DisparityRange, _: u16) -> Memory {
         Memory::per_thread(
-            CostRow::<u16>::bytes(size.width, range)
-                + Winners::<u16>::bytes(size.width, range.levels()),
+            CostRow::<u16>::bytes(size.width, range) + Winners::<u16>::bytes(size.width),
         )
     }
 }

@@ -2,12 +2,11 @@
 
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
-use stereo_core::Hole;
-use stereo_core::simd::level;
-use stereo_core::with_vector_count;
+use stereo_core::simd::{MAX_VECTOR_BYTES, level};
+use stereo_core::{DisparityRange, Hole, with_vector_count};
 use stereo_cost::{CostRow, CostValue};
 
-use crate::registers::{Registers, Vector, load, load_padded, lowest, padding_mask, vector_count};
+use crate::registers::{Registers, Vector, load, padding_mask, vector_count};
 
 /// How a fraction of a pixel is found from the best cost and its two neighbours.
 ///
@@ -30,17 +29,17 @@ pub enum Interpolation {
 }
 
 impl Interpolation {
-    /// The offset, given the rises to the level below and to the level above.
+    /// The offsets, given the rises to the level below and to the level above.
     #[inline(always)]
-    fn offset(self, down: f32, up: f32) -> f32 {
-        let (small, large, half) = if down > up { (up, down, 0.5) } else { (down, up, -0.5) };
-        let ratio = small / large;
-        half * match self {
-            Self::None => 0.0,
-            Self::Equiangular => 1.0 - ratio,
-            Self::Parabola => (1.0 - ratio) / (1.0 + ratio),
-            Self::Cubic => 1.0 - ratio * ratio * ratio,
-        }
+    fn offsets<S: Simd>(self, simd: S, down: S::f32s, up: S::f32s) -> S::f32s {
+        let (ratio, one) = (down.min(up) / down.max(up), S::f32s::splat(simd, 1.0));
+        let twice = match self {
+            Self::None => S::f32s::splat(simd, 0.0),
+            Self::Equiangular => one - ratio,
+            Self::Parabola => (one - ratio) / (one + ratio),
+            Self::Cubic => one - ratio * ratio * ratio,
+        };
+        (twice * 0.5).copysign(down - up)
     }
 }
 
@@ -54,8 +53,6 @@ pub struct Winners<V> {
     levels: Vec<u16>,
     /// The best cost, the costs one level below and above it, and the rival's.
     costs: [Vec<V>; 4],
-    /// Zeros, with three maxima in the middle: a window on it hides a level and its neighbours.
-    blinds: Vec<V>,
 }
 
 impl<V: CostValue> Winners<V> {
@@ -64,100 +61,130 @@ impl<V: CostValue> Winners<V> {
         Self { interpolation, ..Self::default() }
     }
 
-    /// Writes the disparity and the confidence of each pixel of `row`.
-    pub fn select(&mut self, row: &CostRow<V>, values: &mut [f32], confidences: &mut [u8]) {
-        let (width, stride) = (row.width(), row.stride());
+    /// Writes the disparity and the confidence of each pixel of `row`, whose costs it uses up.
+    pub fn select(&mut self, row: &mut CostRow<V>, values: &mut [f32], confidences: &mut [u8]) {
+        let width = row.width().min(values.len()).min(confidences.len());
         if width == 0 {
             return;
         }
-        if self.blinds.len() != 2 * stride + 1 {
-            self.blinds = (0..=2 * stride)
-                .map(|at| if at.abs_diff(stride) <= 1 { V::MAX } else { V::default() })
-                .collect();
-        }
-        self.levels.resize(width, 0);
-        self.costs.iter_mut().for_each(|costs| costs.resize(width, V::default()));
+        let padded = row.width().next_multiple_of(MAX_VECTOR_BYTES);
+        self.levels.resize(padded, 0);
+        self.costs.iter_mut().for_each(|costs| costs.resize(padded, V::default()));
         dispatch!(level(), simd => {
             with_vector_count!(vector_count(simd, row), N => self.find::<_, N>(simd, row));
-            self.convert(simd, row, values, confidences);
+            self.write_values(simd, row.range(), &mut values[..width]);
+            self.write_confidences(simd, &mut confidences[..width]);
         });
     }
 
-    /// An upper bound on the memory for a row of this shape.
-    pub(crate) fn bytes(width: usize, levels: usize) -> usize {
-        size_of::<u16>() * (5 * width + 2 * levels + 256)
+    /// An upper bound on the memory for a row of this width.
+    pub(crate) fn bytes(width: usize) -> usize {
+        5 * size_of::<u16>() * (width + MAX_VECTOR_BYTES)
     }
 
-    /// Finds each pixel's winner, its neighbours and its rival.
+    /// Finds each pixel's best cost, strikes out its winner and the levels next to it, and finds
+    /// the best that is left.
     ///
     /// Each of the three needs the one before, so they are separate loops over a block that stays
     /// in the cache: a processor overlaps many short chains better than a few long ones.
     #[simd]
-    fn find<S: Simd, const N: usize>(&mut self, simd: S, row: &CostRow<V>) {
+    fn find<S: Simd, const N: usize>(&mut self, simd: S, row: &mut CostRow<V>) {
         const BLOCK: usize = 64;
-        let (lanes, padding) = (Vector::<S, V>::LEN, padding_mask(simd, row));
+        let padding = padding_mask(simd, row);
         let mut vectors = Registers::<_, N>::new(padding, vector_count(simd, row));
-        let stride = vectors.len() * lanes;
-        let blinds = &self.blinds[..2 * stride];
+        let stride = vectors.len() * Vector::<S, V>::LEN;
         let [best, below, above, rival] = &mut self.costs;
 
-        for (first, block) in (0..).step_by(BLOCK).zip(row.padded().chunks(BLOCK * stride)) {
-            let pixels = block.chunks_exact(stride);
-            let columns = first..first + pixels.len();
-            let (best, levels) = (&mut best[columns.clone()], &mut self.levels[columns.clone()]);
+        for (first, block) in (0..).step_by(BLOCK).zip(row.padded_mut().chunks_mut(BLOCK * stride))
+        {
+            let columns = first..first + block.len() / stride;
+            least_costs(simd, &mut vectors, padding, block, &mut best[columns.clone()]);
 
-            for (costs, best) in pixels.clone().zip(&mut *best) {
-                load_padded(simd, &mut vectors, costs, padding);
-                *best = lowest(&vectors).reduce_min();
-            }
-
-            for ((costs, &best), winner) in pixels.clone().zip(&*best).zip(&mut *levels) {
-                load(simd, &mut vectors, costs);
-                *winner = first_equal(&vectors, best) as u16;
-            }
-
+            let winners = best[columns.clone()].iter().zip(&mut self.levels[columns.clone()]);
             let neighbours = below[columns.clone()].iter_mut().zip(&mut above[columns.clone()]);
-            for (((costs, &winner), rival), (below, above)) in
-                pixels.zip(&*levels).zip(&mut rival[columns]).zip(neighbours)
+            for ((costs, (&best, winner)), (below, above)) in
+                block.chunks_exact_mut(stride).zip(winners).zip(neighbours)
             {
-                let level = usize::from(winner);
-                // At either end of the range there is nothing to interpolate.
-                if let Some(&[lower, _, higher]) = costs.get(level.wrapping_sub(1)..level + 2) {
-                    (*below, *above) = (lower, higher);
+                load(simd, &mut vectors, costs);
+                let level = first_equal(&vectors, best);
+                *winner = level as u16;
+                if (1..stride - 1).contains(&level) {
+                    let near = &mut costs[level - 1..][..3];
+                    (*below, *above) = (near[0], near[2]);
+                    near.fill(V::MAX);
+                } else {
+                    // At either end there is one neighbour, and nothing to interpolate.
+                    costs[level.min(stride - 1).saturating_sub(1)..][..2].fill(V::MAX);
                 }
-                load_padded(simd, &mut vectors, costs, padding);
-                let blinds = &blinds[stride - level..][..stride];
-                for index in 0..vectors.len() {
-                    vectors[index] |=
-                        Vector::<S, V>::from_slice(simd, &blinds[index * lanes..][..lanes]);
-                }
-                *rival = lowest(&vectors).reduce_min();
+            }
+
+            least_costs(simd, &mut vectors, padding, block, &mut rival[columns]);
+        }
+    }
+
+    #[simd]
+    fn write_values<S: Simd>(&self, simd: S, range: DisparityRange, values: &mut [f32]) {
+        let (lanes, last) = (S::f32s::LEN, (range.levels() - 1) as f32);
+        let (zero, hole) =
+            (S::f32s::splat(simd, 0.0), S::f32s::splat(simd, Hole::Mismatched.marker()));
+        let [best, below, above, _] = &self.costs;
+        for (index, values) in values.chunks_mut(lanes).enumerate() {
+            let x = index * lanes;
+            let (level, best) = (floats(simd, &self.levels, x), floats(simd, best, x));
+            // The rise below is at least 1 wherever this is used: the winner is the first minimum.
+            let offset = self.interpolation.offsets(
+                simd,
+                floats(simd, below, x) - best,
+                floats(simd, above, x) - best,
+            );
+            let offset = (level.simd_gt(0.0) & level.simd_lt(last)).select(offset, zero);
+            let value =
+                best.simd_eq(float(V::MAX)).select(hole, level + range.min() as f32 + offset);
+            match values.len() == lanes {
+                true => value.store_slice(values),
+                false => values.copy_from_slice(&value.as_slice()[..values.len()]),
             }
         }
     }
 
-    /// Converts what was found, a vector of pixels at a time.
     #[simd]
-    fn convert<S: Simd>(&self, _: S, row: &CostRow<V>, values: &mut [f32], confidences: &mut [u8]) {
-        let width = row.width().min(values.len()).min(confidences.len());
-        let (values, confidences, levels) =
-            (&mut values[..width], &mut confidences[..width], &self.levels[..width]);
-        let [best, below, above, rival] = self.costs.each_ref().map(|costs| &costs[..width]);
-        let (min, last) = (row.range().min() as f32, (row.range().levels() - 1) as u16);
-        let float = |cost: V| f32::from(Into::<u16>::into(cost));
-        for x in 0..width {
-            let (down, up) = (float(below[x]) - float(best[x]), float(above[x]) - float(best[x]));
-            // `down` is at least 1 wherever this is used, as the winner is the first minimum.
-            let offset = self.interpolation.offset(down, up);
-            let offset = if (levels[x] > 0) & (levels[x] < last) { offset } else { 0.0 };
-            let value = min + f32::from(levels[x]) + offset;
-            values[x] = if best[x] == V::MAX { Hole::Mismatched.marker() } else { value };
+    fn write_confidences<S: Simd>(&self, _: S, confidences: &mut [u8]) {
+        let [best, .., rival] = &self.costs;
+        for ((confidence, &best), &rival) in confidences.iter_mut().zip(best).zip(rival) {
+            *confidence =
+                round((float(rival) - float(best)) * 255.0 / float(rival.max(V::from(1)))) as u8;
         }
-        for x in 0..width {
-            let margin =
-                (float(rival[x]) - float(best[x])) * 255.0 / float(rival[x].max(V::from(1)));
-            confidences[x] = round(margin) as u8;
+    }
+}
+
+#[inline(always)]
+fn float<V: CostValue>(cost: V) -> f32 {
+    f32::from(Into::<u16>::into(cost))
+}
+
+/// The vector of `values` that starts at `x`, as floats.
+#[inline(always)]
+fn floats<S: Simd, V: CostValue>(simd: S, values: &[V], x: usize) -> S::f32s {
+    let values = &values[x..x + S::f32s::LEN];
+    S::i32s::from_fn(simd, |lane| Into::<u16>::into(values[lane]).into()).to_float()
+}
+
+/// Writes the least cost of each pixel of `block`.
+#[inline(always)]
+fn least_costs<S: Simd, T: SimdInt<S>>(
+    simd: S,
+    vectors: &mut [T],
+    padding: T,
+    block: &[T::Element],
+    least: &mut [T::Element],
+) {
+    for (costs, least) in block.chunks_exact(vectors.len() * T::LEN).zip(least) {
+        load(simd, vectors, costs);
+        let mut lowest = vectors[vectors.len() - 1] | padding;
+        for &vector in &vectors[..vectors.len() - 1] {
+            lowest = lowest.min(vector);
         }
+        *least = lowest.reduce_min();
     }
 }
 

@@ -92,9 +92,7 @@ pub(super) fn bytes<V: CostValue>(sgm: &Sgm, size: Size, range: DisparityRange) 
         * (1 + usize::from(sgm.paths.has_upward_sweep()));
     let guide = Reach { rows: guide_reach(sgm).rows + ring / 2, ..guide_reach(sgm) };
     let steps_and_minima = (3 * path_rows + 1) * size.padded_width();
-    let small = steps_and_minima
-        + PixelRows::bytes(size, guide)
-        + Winners::<V>::bytes(size.width, range.levels());
+    let small = steps_and_minima + PixelRows::bytes(size, guide) + Winners::<V>::bytes(size.width);
     (ring + block_rows + path_rows)
         .saturating_mul(CostRow::<V>::bytes(size.width, range) + size_of::<CostRow<V>>())
         .saturating_add(small)

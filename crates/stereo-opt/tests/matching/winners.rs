@@ -119,7 +119,7 @@ fn one_selector_serves_rows_of_any_shape_and_makes_holes_of_saturated_pixels() {
                     row.pixel_mut(x)[level] = cost as u8;
                 }
                 let (values, confidences) = map.slices_mut();
-                winners.select(&row, values, confidences);
+                winners.select(&mut row, values, confidences);
                 map
             }))
         });
@@ -132,7 +132,7 @@ fn one_selector_serves_rows_of_any_shape_and_makes_holes_of_saturated_pixels() {
 #[test]
 fn a_row_that_was_never_read_selects_nothing() {
     let (mut values, mut confidences) = ([7.0], [7]);
-    Winners::<u16>::default().select(&CostRow::default(), &mut values, &mut confidences);
+    Winners::<u16>::default().select(&mut CostRow::default(), &mut values, &mut confidences);
     assert_eq!((values, confidences), ([7.0], [7]));
 }
 
