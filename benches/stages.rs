@@ -71,14 +71,13 @@ fn optimizers(criterion: &mut Criterion, search: Search) {
 
 /// Each is given what the steps before it leave.
 fn refinement(criterion: &mut Criterion, search: Search) {
-    let steps: [(&str, &dyn Refinement); 10] = [
+    let steps: [(&str, &dyn Refinement); 9] = [
         ("uniqueness", &UniquenessCheck::default()),
         ("left-right", &LeftRightCheck::default()),
         ("median", &Median),
         ("texture", &TextureCheck::default()),
         ("speckle", &SpeckleFilter::default()),
-        ("pair", &PairCheck::default()),
-        ("border-filling", &BorderFilling::default()),
+        ("border-filling", &BorderFilling),
         ("hole-filling", &HoleFilling::default()),
         ("weighted-median", &WeightedMedian::default()),
         ("sub-pixel", &SubPixelFit::default()),

@@ -8,7 +8,9 @@ mod compare;
 mod describe;
 
 use stereo_core::simd::Aligned;
-use stereo_core::{Channels, DisparityRange, InvalidOption, Memory, PixelRows, Reach, Size, View};
+use stereo_core::{
+    Channels, DisparityRange, InvalidOption, Memory, PixelRows, Reach, RowWindow, Size, View,
+};
 
 use self::describe::Comparison;
 use crate::{CostError, MatchingCost, RowFiller, Search};
@@ -20,8 +22,9 @@ const PLANE_BITS: usize = 8;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum CensusWindow {
-    /// The centre against its row, column and diagonals in a 5x5 window: 16 bits.
-    Star5x5,
+    /// The centre against the pixels 1 and 3 steps away along its row, column and diagonals:
+    /// 16 bits.
+    Star7x7,
     /// The centre against every other pixel of a 5x5 window: 24 bits.
     #[default]
     Full5x5,
@@ -36,7 +39,8 @@ pub enum CensusWindow {
 impl CensusWindow {
     fn reach(self) -> Reach {
         match self {
-            Self::Star5x5 | Self::Full5x5 => Reach::new(2, 2),
+            Self::Full5x5 => Reach::new(2, 2),
+            Self::Star7x7 => Reach::new(3, 3),
             Self::Full9x7 | Self::CentreSymmetric9x7 => Reach::new(3, 4),
         }
     }
@@ -47,8 +51,9 @@ impl CensusWindow {
             (-rows..=rows).flat_map(move |dy| (-columns..=columns).map(move |dx| (dy, dx)));
         offsets.filter(|&offset| offset != (0, 0)).filter_map(move |(dy, dx)| match self {
             Self::Full5x5 | Self::Full9x7 => Some([(dy, dx), (0, 0)]),
-            Self::Star5x5 => {
-                (dy == 0 || dx == 0 || dy.abs() == dx.abs()).then_some([(dy, dx), (0, 0)])
+            Self::Star7x7 => {
+                let on_ray = dy == 0 || dx == 0 || dy.abs() == dx.abs();
+                (on_ray && dy.abs().max(dx.abs()) != 2).then_some([(dy, dx), (0, 0)])
             }
             Self::CentreSymmetric9x7 => ((dy, dx) < (0, 0)).then_some([(dy, dx), (-dy, -dx)]),
         })
@@ -62,24 +67,28 @@ impl CensusWindow {
         usize::from(self.bits()).div_ceil(PLANE_BITS)
     }
 
-    /// Fills rows with the Hamming distance, plus the capped gradient difference if there is a cap.
+    /// Fills rows as [`CensusGradient`] does if there is a cap, and else as [`Census`].
     fn rows(self, search: Search<'_>, gradient_cap: Option<u8>) -> RowFiller<'_, u8> {
         let mut comparisons: Vec<_> = self.comparisons().collect();
         // The centre against itself sets no bit.
         comparisons.resize(self.bit_planes() * PLANE_BITS, [(0, 0); 2]);
         let planes = self.bit_planes() + usize::from(gradient_cap.is_some());
         let new_planes = |len| (0..planes).map(|_| Aligned::new(len)).collect::<Vec<_>>();
+        let (size, smooth) = (search.pair.size(), gradient_cap.is_some());
         let mut views = [View::Left, View::Right].map(|view| {
-            let descriptors = new_planes(search.pair.size().padded_width());
-            (search.pair.rows(view, Channels::Grey, self.reach()), descriptors)
+            let pixels = search.pair.rows(view, Channels::Grey, Reach::new(0, 1));
+            (new_planes(size.padded_width()), pixels, RowWindow::new(size, 1, self.reach()))
         });
         let mut partners = new_planes(0);
         Box::new(move |y, row| {
-            for (pixels, descriptors) in &mut views {
-                pixels.seek(y);
-                describe::describe(pixels, &comparisons, descriptors);
+            for (descriptors, pixels, window) in &mut views {
+                window.seek(y, |y, mut planes| {
+                    pixels.seek(y);
+                    describe::pair_means(pixels, smooth, planes.next().unwrap_or_default());
+                });
+                describe::describe(window, &comparisons, descriptors);
             }
-            compare::compare(&views[0].1, &views[1].1, &mut partners, gradient_cap, row);
+            compare::compare(&views[0].0, &views[1].0, &mut partners, gradient_cap, row);
         })
     }
 
@@ -129,6 +138,9 @@ impl MatchingCost for Census {
 /// [`Census`] plus `min(|Gl(x) - Gr(x - d)|, gradient_cap)`, where `G` is the horizontal Sobel
 /// response divided by 4, in grey levels, rounded and limited to a signed byte.
 ///
+/// Both terms see each pixel averaged with the one to its right. That calms noise, and hides a
+/// dither or sensor pattern that both images share, which would otherwise match at disparity 0.
+///
 /// Census sees only the order of intensities; the gradient adds their size, which tells apart
 /// neighbourhoods of the same order. Yamaguchi, McAllester and Urtasun use this sum in "Efficient
 /// Joint Segmentation, Occlusion Labeling, Stereo and Flow Estimation", ECCV 2014, there with a
@@ -142,7 +154,7 @@ impl MatchingCost for Census {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct CensusGradient {
-    /// Which pixels are compared. Default [`CensusWindow::Star5x5`].
+    /// Which pixels are compared. Default [`CensusWindow::Star7x7`].
     pub window: CensusWindow,
     /// Larger gradient differences count as this, in grey levels: 1 to 127. Default 5.
     pub gradient_cap: u8,
@@ -150,7 +162,7 @@ pub struct CensusGradient {
 
 impl Default for CensusGradient {
     fn default() -> Self {
-        Self { window: CensusWindow::Star5x5, gradient_cap: 5 }
+        Self { window: CensusWindow::Star7x7, gradient_cap: 5 }
     }
 }
 

@@ -4,9 +4,8 @@
 //! |---|---|
 //! | [`UniquenessCheck`] | removes matches that barely beat their rival |
 //! | [`LeftRightCheck`] | removes matches that the right view disputes, and finds occlusions |
-//! | [`TextureCheck`] | removes areas that match no better than chance |
+//! | [`TextureCheck`] | removes areas that match no better than chance, and all of an unrelated pair |
 //! | [`SpeckleFilter`] | removes small islands |
-//! | [`PairCheck`] | removes everything if the images are unrelated |
 //! | [`Median`] | removes single outliers |
 //! | [`BorderFilling`] | restores the outermost columns, where matching is weak |
 //! | [`HoleFilling`] | fills occlusions and mismatches from the background |
@@ -50,7 +49,7 @@ pub use self::left_right::LeftRightCheck;
 pub use self::median::Median;
 pub use self::speckle::SpeckleFilter;
 pub use self::sub_pixel::SubPixelFit;
-pub use self::texture::{PairCheck, TextureCheck};
+pub use self::texture::TextureCheck;
 pub use self::uniqueness::UniquenessCheck;
 pub use self::weighted_median::WeightedMedian;
 use crate::MatchError;

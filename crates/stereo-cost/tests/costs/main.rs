@@ -16,7 +16,7 @@ use stereo_cost::{CensusWindow, CostRow, CostValue, CostVolume, MatchingCost, Se
 use crate::plain::Volume;
 
 const WINDOWS: [CensusWindow; 4] = [
-    CensusWindow::Star5x5,
+    CensusWindow::Star7x7,
     CensusWindow::Full5x5,
     CensusWindow::Full9x7,
     CensusWindow::CentreSymmetric9x7,

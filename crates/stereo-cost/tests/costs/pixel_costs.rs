@@ -74,8 +74,10 @@ fn costs_worked_out_by_hand() {
     let pair = StereoPair::new(&left, &right).unwrap();
     let at_centre = |costs: plain::Volume| costs[(0, 2, 0)];
     assert_eq!(at_centre(volume(&Census::default(), &pair, range(0, 0))), 10);
-    let with_gradient = CensusGradient { window: CensusWindow::Star5x5, gradient_cap: 50 };
-    assert_eq!(at_centre(volume(&with_gradient, &pair, range(0, 0))), 6 + 20);
+    // Averaged, the rows are 45 95 105 182.5 255 and 179 103 103 179 255: the left arms differ,
+    // and the gradients are 87.5 and 76.
+    let with_gradient = CensusGradient { window: CensusWindow::Star7x7, gradient_cap: 50 };
+    assert_eq!(at_centre(volume(&with_gradient, &pair, range(0, 0))), 6 + 12);
     assert_eq!(at_centre(volume(&AbsoluteDifference::default(), &pair, range(0, 0))), 3);
 }
 

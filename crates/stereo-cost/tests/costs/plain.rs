@@ -50,8 +50,8 @@ fn comparisons(window: CensusWindow) -> Vec<[(isize, isize); 2]> {
     };
     let with_centre = |offset| (offset != (0, 0)).then_some([offset, (0, 0)]);
     match window {
-        CensusWindow::Star5x5 => {
-            let arms = grid(1, 1).flat_map(|(dy, dx)| [(dy, dx), (2 * dy, 2 * dx)]);
+        CensusWindow::Star7x7 => {
+            let arms = grid(1, 1).flat_map(|(dy, dx)| [(dy, dx), (3 * dy, 3 * dx)]);
             arms.filter_map(with_centre).collect()
         }
         CensusWindow::Full5x5 => grid(2, 2).filter_map(with_centre).collect(),
@@ -73,7 +73,11 @@ pub(crate) fn census(
     let (Size { width, height }, comparisons) = (pair.size(), comparisons(window));
     let [left, right] = pixels(pair, Channels::Grey).map(|image| {
         Array2::from_shape_fn((height, width), |(y, x)| {
-            let at = |(dy, dx)| image[(nearest(y, dy, height), nearest(x, dx, width), 0)];
+            let at = |(dy, dx)| {
+                let (y, x) = (nearest(y, dy, height), nearest(x, dx, width));
+                let next = nearest(x, (gradient_cap > 0).into(), width);
+                (image[(y, x, 0)] + image[(y, next, 0)]).div_euclid(2)
+            };
             let bits =
                 comparisons.iter().fold(0, |bits, &[a, b]| 2 * bits + u64::from(at(a) < at(b)));
             let quarter_step = |dy| (at((dy, 1)) - at((dy, -1))).div_euclid(4);

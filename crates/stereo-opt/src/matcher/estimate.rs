@@ -12,8 +12,9 @@ const MIN_CONFIDENCE: u8 = 64;
 /// A range that covers the surfaces of a pair, with a margin.
 ///
 /// It matches a copy of at most 320 pixels a side over half the width in both directions, and
-/// widens what it finds by a tenth and two coarse pixels at each end. A nearer object that covers
-/// under about a thousandth of the image can be missed, so give the range when you know it.
+/// widens what it finds by two coarse pixels at each end, and a further quarter at the near end.
+/// A nearer object that covers under about a thousandth of the image can be missed, so give
+/// the range when you know it.
 ///
 /// ```
 /// use ndarray::{Array2, s};
@@ -43,12 +44,13 @@ pub fn estimate_range(pair: &StereoPair<'_>) -> Result<DisparityRange, MatchErro
     if low.is_nan() {
         return Err(MatchError::NothingMatches);
     }
-    let margin = 0.1 * (high - low) + 2.0;
+    // The nearest surfaces are often steep, and then lost at the coarse scale.
+    let (low, high) = (low - 0.05 * (high - low) - 2.0, high + 0.25 * (high - low) + 2.0);
     let limits = widest(size);
     let scaled = |coarse: f32| {
         ((coarse * block.width as f32).round() as i32).clamp(limits.min(), limits.max())
     };
-    Ok(DisparityRange::new(scaled(low - margin), scaled(high + margin))?)
+    Ok(DisparityRange::new(scaled(low), scaled(high))?)
 }
 
 /// The pixels that become one pixel of the coarse pair.

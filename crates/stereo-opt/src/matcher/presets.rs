@@ -3,23 +3,22 @@
 use stereo_cost::CensusGradient;
 
 use crate::refine::{
-    BorderFilling, HoleFilling, LeftRightCheck, Median, PairCheck, SpeckleFilter, SubPixelFit,
-    TextureCheck, WeightedMedian,
+    BorderFilling, HoleFilling, LeftRightCheck, Median, SpeckleFilter, SubPixelFit, TextureCheck,
+    WeightedMedian,
 };
-use crate::{IntoRange, MatchError, Matcher, Paths, Penalty, Sgm};
+use crate::{IntoRange, MatchError, Matcher, Paths, Sgm};
 
 impl Matcher {
     /// The preset for real time. It leaves doubtful pixels as holes, and each thread holds only a
     /// few rows of costs.
     ///
     /// [`CensusGradient`] and three-path [`Sgm`], then [`LeftRightCheck`], [`Median`],
-    /// [`TextureCheck`], [`SpeckleFilter`], [`PairCheck`] and [`BorderFilling`].
+    /// [`TextureCheck`], [`SpeckleFilter`] and [`BorderFilling`].
     ///
     /// # Errors
     /// If the range is not valid.
     pub fn fast(range: impl IntoRange) -> Result<Self, MatchError> {
-        let large_change = Penalty { weight: 3.0, edge: 12.0 };
-        let sgm = Sgm { paths: Paths::Three, large_change, warm_up_rows: 6, ..Sgm::default() };
+        let sgm = Sgm { paths: Paths::Three, warm_up_rows: 6, ..Sgm::default() };
         Self::new(CensusGradient::default(), sgm, range)
     }
 
@@ -44,7 +43,6 @@ impl Matcher {
             .then(Median)?
             .then(TextureCheck::default())?
             .then(SpeckleFilter::default())?
-            .then(PairCheck::default())?
             .then(BorderFilling)
     }
 }

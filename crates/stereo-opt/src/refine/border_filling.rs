@@ -7,25 +7,27 @@ use super::rows::edit_rows;
 use crate::Refinement;
 use crate::winners::round;
 
-/// The most pixels that are filled at each end of a row.
-const BORDER: i32 = 3;
+/// The columns at a side in which the presets' cost window overhangs.
+const BORDER: i32 = 4;
 
-/// Extends each row's first and last disparity to the side of the overlap, if that is at most 3
-/// pixels away. Filled pixels have confidence 0; masked and textureless ones stop it.
+/// Gives the four outermost columns of the images' overlap the disparity next to them.
 ///
 /// Where a pixel or its partner is at the side of its image, the cost's window hangs over the edge,
-/// so the true match scores badly and the checks remove it. This step reads only the ends of rows.
+/// so the true match scores badly. This step takes each row's first and last disparity that are
+/// clear of that, and carries them outwards if the side is at most 8 pixels away. A pixel that was
+/// a hole or more than 1 px off gets confidence 0; a masked or textureless one stops it.
 ///
 /// ```
-/// use ndarray::{Array2, array};
+/// use ndarray::Array2;
 /// use stereo_core::{DisparityMap, StereoPair};
 /// use stereo_opt::refine::{BorderFilling, Refinement};
 ///
-/// let image = Array2::<u8>::zeros((1, 6));
-/// let mut map = DisparityMap::from_values(array![[f32::NAN, f32::NAN, f32::NAN, 2.0, 2.0, f32::NAN]])?;
+/// let image = Array2::<u8>::zeros((1, 20));
+/// let middle = Array2::from_shape_fn((1, 20), |(_, x)| if (5..17).contains(&x) { 2.0 } else { f32::NAN });
+/// let mut map = DisparityMap::from_values(middle)?;
 /// BorderFilling.apply(&StereoPair::new(&image, &image)?, &mut map)?;
 /// // The partner of column 1 would be out of view.
-/// assert_eq!([1, 2, 5].map(|x| map.get(0, x)), [None, Some(2.0), Some(2.0)]);
+/// assert_eq!([1, 2, 19].map(|x| map.get(0, x)), [None, Some(2.0), Some(2.0)]);
 /// # Ok::<(), stereo_opt::MatchError>(())
 /// ```
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -41,14 +43,18 @@ impl Refinement for BorderFilling {
             |y, values: &mut [f32], confidences: &mut [u8]| {
                 for (side, inwards, unseen) in sides {
                     let column = |depth: i32| (side + inwards * depth) as usize;
-                    let mut depths = 0..=last.min(unseen.max(0) + BORDER);
-                    let Some(end) = depths.find(|&depth| !values[column(depth)].is_nan()) else {
+                    let shift_of = |value: f32| round(value.clamp(-last as f32, last as f32));
+                    let is_clear = |&depth: &i32| {
+                        let value = values[column(depth)];
+                        !value.is_nan() && depth >= (inwards * shift_of(value)).max(0) + BORDER
+                    };
+                    let Some(end) = (0..=last.min(unseen.max(0) + 2 * BORDER)).find(is_clear)
+                    else {
                         continue;
                     };
                     let value = values[column(end)];
-                    let shift = round(value.clamp(-last as f32, last as f32));
-                    let start = (inwards * shift).max(0);
-                    if end - start > BORDER {
+                    let (shift, start) = (shift_of(value), (inwards * shift_of(value)).max(0));
+                    if end - start > 2 * BORDER {
                         continue;
                     }
                     for x in (start..end).rev().map(column) {
@@ -58,7 +64,8 @@ impl Refinement for BorderFilling {
                         if is_barrier || !search.pair.right().is_usable(y, partner) {
                             break;
                         }
-                        (values[x], confidences[x]) = (value, 0);
+                        confidences[x] *= u8::from((values[x] - value).abs() <= 1.0);
+                        values[x] = value;
                     }
                 }
             }

@@ -17,6 +17,8 @@ use crate::strips::{divide, in_parallel};
 use crate::{MatchError, Refinement, Strip};
 
 const REACH: Reach = Reach::new(1, 1);
+/// Keeps the worst case of a huge map near 100 MB however many threads there are.
+const MAX_RUNS_AT_ONCE: usize = 6_000_000;
 
 /// Marks as [mismatched](Hole::Mismatched) each small island of similar disparity.
 ///
@@ -53,6 +55,13 @@ impl SpeckleFilter {
     /// Strips of half this height keep the rows around two seams apart.
     fn tallest_strip(&self, size: Size) -> usize {
         4 * (self.largest(size) + 2)
+    }
+
+    /// The most runs in a strip, which is one for each pixel, and how many strips may be labelled
+    /// at once.
+    fn runs_and_threads(&self, size: Size) -> (usize, usize) {
+        let runs = self.tallest_strip(size).min(size.height) * size.width;
+        (runs, (MAX_RUNS_AT_ONCE / runs.max(1)).max(2))
     }
 
     /// Removes the small regions that lie wholly inside the strip. Returns the rows that must be
@@ -104,11 +113,10 @@ impl SpeckleFilter {
 impl Refinement for SpeckleFilter {
     fn refine(&self, search: Search<'_>, map: &mut DisparityMap) {
         let size = map.size();
-        let strip_rows =
-            size.height.div_ceil(search.threads.max(1)).max(32).min(self.tallest_strip(size));
+        let threads = search.threads.min(self.runs_and_threads(size).1);
+        let strip_rows = size.height.div_ceil(threads.max(1)).max(32).min(self.tallest_strip(size));
         let strips = Strip::split(map, divide(size.height, strip_rows));
-        let mut seams =
-            in_parallel(strips, search.threads, |strip| self.clean(search, strip)).concat();
+        let mut seams = in_parallel(strips, threads, |strip| self.clean(search, strip)).concat();
 
         seams.sort_by_key(|rows| rows.start);
         seams.dedup_by(|next, merged| {
@@ -116,15 +124,17 @@ impl Refinement for SpeckleFilter {
             merged.end = if overlaps { merged.end.max(next.end) } else { merged.end };
             overlaps
         });
-        in_parallel(Strip::split(map, seams.into_iter()), search.threads, |strip| {
+        in_parallel(Strip::split(map, seams.into_iter()), threads, |strip| {
             self.clean(search, strip)
         });
     }
 
     fn memory(&self, size: Size) -> Memory {
-        // At worst every pixel is a run.
-        let runs = self.tallest_strip(size).min(size.height) * size.width * size_of::<Run>();
-        Memory::per_thread(runs + 2 * RowWindow::<f32>::bytes(size, 1, REACH))
+        let (runs, threads) = self.runs_and_threads(size);
+        // The strips cover the map once, and the rows around the seams at most once more.
+        let runs = (runs * threads).min(2 * size.pixels());
+        Memory::shared(runs * size_of::<Run>())
+            + Memory::per_thread(2 * RowWindow::<f32>::bytes(size, 1, REACH))
     }
 
     fn check(&self) -> Result<(), MatchError> {

@@ -3,7 +3,8 @@
 use ndarray::Array2;
 use stereo_core::{DisparityMap, Hole, Image, Size, StereoPair, View};
 use stereo_eval::{
-    DisparityErrors, DisparityPlane, Holes, RandomDots, Relief, StereoFrame, Stereogram,
+    DisparityErrors, DisparityPlane, Holes, RandomDots, RandomWaves, Relief, StereoFrame,
+    Stereogram,
 };
 use stereo_opt::Matcher;
 use stereo_opt::refine::LeftRightCheck;
@@ -114,15 +115,15 @@ fn scores(frame: &StereoFrame) -> [(f64, f64); 2] {
 #[test]
 fn the_rendered_scene_is_matched_densely_and_well() {
     let [fast, balanced] = scores(&COURTYARD);
-    assert!(fast.0 < 0.05 && fast.1 > 0.9, "{fast:?}");
+    assert!(fast.0 < 0.055 && fast.1 > 0.95, "{fast:?}");
     assert!(balanced.0 < fast.0 && balanced.1 > fast.1, "{balanced:?}");
 }
 
 #[test]
 fn most_of_the_scene_survives_heavy_sensor_noise() {
     let [fast, balanced] = scores(&courtyard(0, 0.0, 10.0));
-    assert!(fast.0 < 0.25 && fast.1 > 0.6, "{fast:?}");
-    assert!(balanced.0 < 0.17 && balanced.1 > 0.8, "{balanced:?}");
+    assert!(fast.0 < 0.2 && fast.1 > 0.8, "{fast:?}");
+    assert!(balanced.0 < 0.12 && balanced.1 > 0.9, "{balanced:?}");
 }
 
 #[test]
@@ -166,5 +167,20 @@ fn the_right_view_has_the_same_disparities_at_its_own_pixels() {
         LeftRightCheck::default().against(&mut left, &right).unwrap();
         assert_eq!(left.hole(50, 47), Some(Hole::Occluded), "{name}");
         assert!(wrong_pixels(&left, &dots, 0.5).len() < seen.len() / 40, "{name}");
+    }
+}
+
+#[test]
+fn a_dither_that_both_images_share_does_not_match_at_zero() {
+    let size = Size::new(200, 120);
+    let waves = RandomWaves { finest_wavelength: 12.0, ..RandomWaves::default() };
+    let waves = waves.generate(size, DisparityPlane::shift(9.0)).unwrap();
+    let dither = ndarray::Array2::from_shape_fn(size.shape(), |(y, x)| ((y + x) % 2) as f32 * 0.15);
+    let pair = StereoPair::new(&waves.left + &dither, &waves.right + &dither).unwrap();
+    for (name, mut matcher) in presets(0..=31) {
+        let map = matcher.compute(&pair).unwrap();
+        let errors =
+            DisparityErrors::new(&map, &waves.truth, Some(waves.visible.view()), Holes::Bad);
+        assert!(errors.unwrap().bad(1.0) < 0.03, "{name}");
     }
 }

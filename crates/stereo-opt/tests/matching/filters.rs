@@ -5,8 +5,8 @@ use proptest::prelude::*;
 use stereo_core::{Channels, DisparityMap, GREY_LEVEL, Hole, Size, StereoPair, View};
 use stereo_eval::DisparityPlane;
 use stereo_opt::refine::{
-    BorderFilling, HoleFilling, LeftRightCheck, Median, PairCheck, SpeckleFilter, SubPixelFit,
-    TextureCheck, UniquenessCheck, WeightedMedian,
+    BorderFilling, HoleFilling, LeftRightCheck, Median, SpeckleFilter, SubPixelFit, TextureCheck,
+    UniquenessCheck, WeightedMedian,
 };
 use stereo_opt::{MatchError, Refinement};
 
@@ -22,10 +22,10 @@ pub(crate) const STEPS: [&dyn Refinement; 11] = [
     &SpeckleFilter { max_pixels: 10, max_step: 1.0 },
     &UniquenessCheck { margin: 0.3 },
     &LeftRightCheck { tolerance: 1 },
-    &TextureCheck { min_evidence: 0.01 },
+    &TextureCheck { min_correlation: 0.01, trusted_share: 0.0 },
     &SubPixelFit { radius: 2, max_change: 0.4 },
     &BorderFilling,
-    &PairCheck { trusted_density: 1.0 },
+    &TextureCheck { min_correlation: 0.0, trusted_share: 1.0 },
 ];
 
 fn median(map: &DisparityMap) -> DisparityMap {
@@ -68,22 +68,30 @@ fn filled(map: &DisparityMap, filling: HoleFilling) -> DisparityMap {
 fn borders_filled(map: &DisparityMap) -> DisparityMap {
     let (mut result, Size { width, height }) = (map.clone(), map.size());
     for (y, outwards) in (0..height).flat_map(|y| [(y, -1), (y, 1)]) {
-        let mut known = (0..width).filter_map(|x| Some((x as isize, map.get(y, x)?)));
-        let Some((end, value)) = (if outwards < 0 { known.next() } else { known.next_back() })
+        let (inside, reach) = (|x: isize| (0..width as isize).contains(&x), width as isize - 1);
+        let outside_of = |end: usize| {
+            let value = result.get(y, end)?;
+            let shift = (value.round_ties_even() as isize).clamp(-reach, reach);
+            let columns = (1..).map(|step| end as isize + outwards * step);
+            let sideways = |x: isize| if outwards < 0 { x >= 0 } else { x <= reach };
+            let columns =
+                Vec::from_iter(columns.take_while(|&x| sideways(x) && sideways(x - shift)));
+            let seen = columns.iter().take_while(|&&x| inside(x - shift)).map(|&x| x as usize);
+            (columns.len() >= 4).then(|| (value, columns.len(), Vec::from_iter(seen)))
+        };
+        let mut clear = (0..width).filter_map(outside_of);
+        let Some((value, ..=8, beyond)) =
+            (if outwards < 0 { clear.next() } else { clear.next_back() })
         else {
             continue;
         };
-        let shift =
-            (value.round_ties_even() as isize).clamp(1 - width as isize, width as isize - 1);
-        let inside = |x: isize| (0..width as isize).contains(&x);
-        let beyond =
-            (1..).map(|step| end + outwards * step).take_while(|&x| inside(x) && inside(x - shift));
-        let beyond = Vec::from_iter(beyond.map(|x| x as usize));
         let is_open =
             |&&x: &&usize| !matches!(map.hole(y, x), Some(Hole::Masked | Hole::Textureless));
-        for &x in beyond.iter().filter(|_| beyond.len() <= 3).take_while(is_open) {
+        for &x in beyond.iter().take_while(is_open) {
             let (mut values, mut confidences) = result.planes_mut();
-            (values[(y, x)], confidences[(y, x)]) = (value, 0);
+            let agrees = (values[(y, x)] - value).abs() <= 1.0;
+            (values[(y, x)], confidences[(y, x)]) =
+                (value, if agrees { confidences[(y, x)] } else { 0 });
         }
     }
     result

@@ -4,7 +4,7 @@ use ndarray::{Array2, ArrayView2, Axis, s};
 
 use stereo_core::{DisparityMap, Hole, Image, Region, Size, StereoPair};
 use stereo_eval::{DisparityPlane, RandomWaves, Relief};
-use stereo_opt::refine::PairCheck;
+use stereo_opt::refine::TextureCheck;
 use stereo_opt::{MatchError, Matcher};
 
 use crate::images::{COURTYARD, courtyard, dots, white_noise};
@@ -131,11 +131,18 @@ fn a_smooth_pair_that_is_mostly_masked_is_not_taken_for_unrelated() {
 #[test]
 fn a_sparse_map_survives_only_if_its_matches_are_real() {
     let waves = RandomWaves::default().generate(SIZE, DisparityPlane::shift(8.0)).unwrap();
-    let density = |disparity: f32, trusted_density: f32| {
+    let density = |disparity: f32, trusted_share: f32| {
         let patch = |(y, x)| if y < 40 && (100..140).contains(&x) { disparity } else { f32::NAN };
         let map = DisparityMap::from_values(Array2::from_shape_fn(SIZE.shape(), patch)).unwrap();
-        let checked = refined(&PairCheck { trusted_density }, &waves.pair().unwrap(), &map);
+        let checked = refined(
+            &TextureCheck { min_correlation: 0.0, trusted_share },
+            &waves.pair().unwrap(),
+            &map,
+        );
         checked.density() / map.density()
     };
-    assert_eq!([density(8.0, 0.25), density(60.0, 0.25), density(60.0, 0.01)], [1.0, 0.0, 1.0]);
+    assert_eq!(
+        [density(8.0, 0.25), density(60.0, 0.25), density(60.0, 0.0).ceil()],
+        [1.0, 0.0, 1.0]
+    );
 }

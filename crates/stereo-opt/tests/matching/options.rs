@@ -5,11 +5,11 @@ use stereo_cost::{
     AbsoluteDifference, BoxWindow, Census, CensusGradient, CensusWindow, MatchingCost,
 };
 use stereo_opt::refine::{
-    BorderFilling, HoleFilling, LeftRightCheck, Median, PairCheck, SpeckleFilter, SubPixelFit,
-    TextureCheck, UniquenessCheck, WeightedMedian,
+    BorderFilling, HoleFilling, LeftRightCheck, Median, SpeckleFilter, SubPixelFit, TextureCheck,
+    UniquenessCheck, WeightedMedian,
 };
 use stereo_opt::{
-    Interpolation, MatchError, Matcher, Optimizer, Paths, Penalty, Refinement, Sgm, WinnerTakeAll,
+    Interpolation, MatchError, Matcher, Optimizer, Paths, Refinement, Sgm, WinnerTakeAll,
 };
 
 use crate::images::COURTYARD;
@@ -72,7 +72,7 @@ fn every_option_of_the_costs_changes_the_result() {
     }
     assert_all_differ(&[
         map(Census::default()),
-        map(Census { window: CensusWindow::Star5x5 }),
+        map(Census { window: CensusWindow::Star7x7 }),
         map(Census { window: CensusWindow::Full9x7 }),
         map(Census { window: CensusWindow::CentreSymmetric9x7 }),
         map(CensusGradient::default()),
@@ -102,8 +102,8 @@ fn every_step_and_each_of_its_options_changes_the_result() {
         map(UniquenessCheck { margin: 0.3 }),
         map(LeftRightCheck::default()),
         map(LeftRightCheck { tolerance: 0 }),
-        map(TextureCheck { min_evidence: 0.3 }),
-        map(TextureCheck { min_evidence: 0.5 }),
+        map(TextureCheck { min_correlation: 0.3, ..Default::default() }),
+        map(TextureCheck { min_correlation: 0.5, ..Default::default() }),
         map(SpeckleFilter::default()),
         map(with!(SpeckleFilter, max_pixels = 2)),
         map(with!(SpeckleFilter, max_step = 0.2)),
@@ -123,15 +123,13 @@ fn every_step_and_each_of_its_options_changes_the_result() {
 
 #[test]
 fn the_presets_are_the_public_parts_that_their_documentation_lists() {
-    let large_change = Penalty { weight: 3.0, edge: 12.0 };
-    let fast = Sgm { paths: Paths::Three, large_change, warm_up_rows: 6, ..Sgm::default() };
+    let fast = Sgm { paths: Paths::Three, warm_up_rows: 6, ..Sgm::default() };
     let checked = |sgm| {
         unrefined(CensusGradient::default(), sgm)
             .then(LeftRightCheck::default())?
             .then(Median)?
             .then(TextureCheck::default())?
             .then(SpeckleFilter::default())?
-            .then(PairCheck::default())?
             .then(BorderFilling)
     };
     let balanced = || {
@@ -160,8 +158,14 @@ fn an_option_outside_its_limits_is_refused_by_name() {
         (sgm(with!(Sgm, block_rows = 0)), "Sgm::block_rows"),
         (step(UniquenessCheck { margin: 1.5 }), "UniquenessCheck::margin"),
         (step(LeftRightCheck { tolerance: u32::MAX }), "LeftRightCheck::tolerance"),
-        (step(TextureCheck { min_evidence: f32::NAN }), "TextureCheck::min_evidence"),
-        (step(PairCheck { trusted_density: -0.1 }), "PairCheck::trusted_density"),
+        (
+            step(TextureCheck { min_correlation: f32::NAN, ..Default::default() }),
+            "TextureCheck::min_correlation",
+        ),
+        (
+            step(TextureCheck { trusted_share: -0.1, ..Default::default() }),
+            "TextureCheck::trusted_share",
+        ),
         (step(with!(SpeckleFilter, max_step = -1.0)), "SpeckleFilter::max_step"),
         (step(with!(WeightedMedian, spacing = usize::MAX)), "WeightedMedian::spacing"),
         (step(with!(WeightedMedian, colour_scale = 0.0)), "WeightedMedian::colour_scale"),

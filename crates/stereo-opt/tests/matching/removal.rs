@@ -65,7 +65,11 @@ fn cross_checked(
     })
 }
 
-fn texture_checked(pair: &StereoPair<'_>, map: &DisparityMap, min_evidence: f32) -> DisparityMap {
+fn texture_checked(
+    pair: &StereoPair<'_>,
+    map: &DisparityMap,
+    min_correlation: f32,
+) -> DisparityMap {
     let [left, right] =
         [View::Left, View::Right].map(|view| Levels::new(pair, view, Channels::Grey));
     let sign = |image: &Levels, at| (image.grey(at, 3) - image.grey(at, -3)).signum();
@@ -73,7 +77,7 @@ fn texture_checked(pair: &StereoPair<'_>, map: &DisparityMap, min_evidence: f32)
     let passes = Array2::from_shape_fn((height.div_ceil(8), width.div_ceil(8)), |(row, column)| {
         let around =
             |block: usize, len: usize| 8 * block.saturating_sub(1)..len.min(8 * block + 16);
-        let [mut agreement, mut signed, mut confidence, mut matched] = [0; 4];
+        let [mut agreement, mut signed] = [0; 2];
         for (y, x) in
             around(row, height).step_by(2).flat_map(|y| around(column, width).map(move |x| (y, x)))
         {
@@ -83,13 +87,8 @@ fn texture_checked(pair: &StereoPair<'_>, map: &DisparityMap, min_evidence: f32)
             signed += i32::from(
                 signs != (0, 0) && !matches!(map.hole(y, x), Some(Hole::Masked | Hole::OutOfView)),
             );
-            if map.get(y, x).is_some() {
-                (confidence, matched) =
-                    (confidence + i32::from(map.confidences()[(y, x)]), matched + 1);
-            }
         }
-        f64::from(agreement) / f64::from(signed) * f64::from(confidence) / f64::from(255 * matched)
-            > min_evidence.into()
+        agreement as f32 / signed.max(1) as f32 > min_correlation
     });
     with_values(map, |(y, x), value| {
         let has_cause =
@@ -139,10 +138,10 @@ proptest! {
     }
 
     #[test]
-    fn the_texture_check_equals_its_plain_version(size in sizes(), min_evidence in 0.0..0.05_f32, seed in 0..1000_u64) {
+    fn the_texture_check_equals_its_plain_version(size in sizes(), min_correlation in 0.0..0.2_f32, seed in 0..1000_u64) {
         let (pair, map) = (patchy_pair(size, seed), patchy_map(size, seed));
-        let expected = texture_checked(&pair, &map, min_evidence);
-        assert_close(&refined(&TextureCheck { min_evidence }, &pair, &map), &expected, 0.0, min_evidence);
+        let expected = texture_checked(&pair, &map, min_correlation);
+        assert_close(&refined(&TextureCheck { min_correlation, trusted_share: 0.0 }, &pair, &map), &expected, 0.0, min_correlation);
     }
 
     #[test]

@@ -3,8 +3,8 @@ use std::fmt::Debug;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use stereo_opt::refine::{
-    BorderFilling, HoleFilling, LeftRightCheck, Median, PairCheck, SpeckleFilter, SubPixelFit,
-    TextureCheck, UniquenessCheck, WeightedMedian,
+    BorderFilling, HoleFilling, LeftRightCheck, Median, SpeckleFilter, SubPixelFit, TextureCheck,
+    UniquenessCheck, WeightedMedian,
 };
 use stereo_opt::{Interpolation, Paths, Penalty, Sgm, WinnerTakeAll};
 
@@ -29,9 +29,9 @@ fn every_part_round_trips() {
     assert_round_trips(WinnerTakeAll { interpolation: Interpolation::Parabola });
     assert_round_trips(UniquenessCheck { margin: 0.3 });
     assert_round_trips(LeftRightCheck { tolerance: 2 });
-    assert_round_trips(TextureCheck { min_evidence: 0.2 });
+    assert_round_trips(TextureCheck { min_correlation: 0.2, ..Default::default() });
     assert_round_trips(SpeckleFilter { max_pixels: 7, max_step: 0.3 });
-    assert_round_trips(PairCheck { trusted_density: 0.1 });
+    assert_round_trips(TextureCheck { trusted_share: 0.1, ..Default::default() });
     assert_round_trips(BorderFilling);
     assert_round_trips(Median);
     assert_round_trips(HoleFilling::All);
