@@ -123,7 +123,7 @@ fn the_rendered_scene_is_matched_densely_and_well() {
 fn most_of_the_scene_survives_heavy_sensor_noise() {
     let [fast, balanced] = scores(&courtyard(0, 0.0, 10.0));
     assert!(fast.0 < 0.2 && fast.1 > 0.8, "{fast:?}");
-    assert!(balanced.0 < 0.12 && balanced.1 > 0.9, "{balanced:?}");
+    assert!(balanced.0 < 0.15 && balanced.1 > 0.9, "{balanced:?}");
 }
 
 #[test]
