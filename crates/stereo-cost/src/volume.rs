@@ -3,9 +3,9 @@
 use std::any::Any;
 use std::fmt;
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
-use stereo_core::simd::level;
+use stereo_core::simd::{Aligned, level};
 use stereo_core::{DisparityRange, Size};
 
 use crate::{CostError, CostRow, CostValue, MatchingCost, Search};
@@ -92,16 +92,12 @@ impl CostReader<'_> {
         for (image, usable) in [pair.left(), pair.right()].into_iter().zip(&mut self.usable) {
             has_gaps |= image.may_have_gaps() && !image.usable_row(y, usable);
         }
-        if has_gaps {
-            let [left, right] = &self.usable;
-            row.update_with(
-                left,
-                right,
-                |cost, left, right| if left & right { cost } else { neutral },
-            );
-        } else {
-            dispatch!(level(), simd => fill_out_of_view(simd, row, neutral));
-        }
+        dispatch!(level(), simd => {
+            fill_out_of_view(simd, row, neutral);
+            if has_gaps {
+                fill_unusable(simd, row, &self.usable, neutral);
+            }
+        });
     }
 }
 
@@ -123,6 +119,37 @@ fn fill_out_of_view<S: Simd, V: CostValue>(_: S, row: &mut CostRow<V>, neutral: 
     for x in right_edge {
         let start = row.levels_in_view(x).start;
         row.pixel_mut(x)[..start].fill(neutral);
+    }
+}
+
+#[simd]
+fn fill_unusable<S: Simd, V: CostValue>(
+    simd: S,
+    row: &mut CostRow<V>,
+    [left, right]: &[Vec<bool>; 2],
+    neutral: V,
+) {
+    let (stride, lanes) = (row.stride(), V::Native::<S>::LEN);
+    let gaps: Vec<V> = right.iter().map(|&usable| V::from(!usable)).collect();
+    let mut partners = Aligned::default();
+    row.order_by_level(&gaps, &mut partners);
+
+    // Masks are mostly borders, so most pixels have no gap among their partners and are skipped.
+    let mut gaps = (0..partners.len()).filter(|&at| partners[at] != V::default()).peekable();
+    let pixels = row.padded_mut().rchunks_exact_mut(stride).zip(left.iter().rev());
+    for (first, (costs, &usable)) in pixels.enumerate() {
+        gaps.next_if(|&gap| gap < first);
+        if !usable {
+            costs.fill(neutral);
+        } else if gaps.peek().is_some_and(|&gap| gap < first + stride) {
+            for (costs, gaps) in
+                costs.chunks_exact_mut(lanes).zip(partners[first..].chunks_exact(lanes))
+            {
+                let is_usable = V::Native::<S>::from_slice(simd, gaps).simd_eq(V::default());
+                let old = V::Native::<S>::from_slice(simd, costs);
+                is_usable.select(old, V::Native::<S>::splat(simd, neutral)).store_slice(costs);
+            }
+        }
     }
 }
 
