@@ -8,13 +8,6 @@ pub(crate) type Cow<'a, T, D> = ArrayBase<CowRepr<'a, T>, D, T>;
 /// A type that one channel of a pixel may have: `u8`, `u16` or `f32`.
 pub trait Sample: Copy + Into<f32> + Send + Sync + 'static + sealed::Erase {}
 
-/// Rounds a value below 2²² and leaves the integer in the low bits. Unlike `as`, this vectorises.
-#[inline(always)]
-pub(crate) fn round_to_bits(value: f32) -> u32 {
-    const ROUNDER: f32 = (3 << 22) as f32;
-    (value + ROUNDER).to_bits()
-}
-
 /// Samples indexed `[row, column, channel]`.
 #[derive(Debug, Clone)]
 #[allow(unreachable_pub, reason = "named by the sealed trait")]

@@ -171,6 +171,14 @@ macro_rules! with_vector_count {
     };
 }
 
+/// Rounds a value of magnitude below 2^22 to the nearest integer, and ties to even. Unlike `as`,
+/// it vectorises. NaN gives a number of at least 2^22 in magnitude.
+#[inline(always)]
+pub fn round(value: f32) -> i32 {
+    const ROUNDER: f32 = (3 << 22) as f32;
+    (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()).cast_signed()
+}
+
 /// The vector that starts at `values[start]`.
 ///
 /// # Panics

@@ -1,6 +1,6 @@
 //! Maps samples of any type and range to one fixed-point scale.
 
-use crate::sample::round_to_bits;
+use crate::simd::round;
 use crate::{GREY_LEVEL, Image};
 
 /// Pixels read from each image to judge its contrast.
@@ -66,7 +66,7 @@ impl Tone {
         const TIE_BREAK: f32 = 1.0 / 1024.0;
         const LIMIT: f32 = WHITE * HEADROOM;
         let scaled = (sample - self.black) * self.gain + TIE_BREAK;
-        round_to_bits(scaled.clamp(-LIMIT, LIMIT)) as i16
+        round(scaled.clamp(-LIMIT, LIMIT)) as i16
     }
 }
 

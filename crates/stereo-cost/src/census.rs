@@ -67,7 +67,7 @@ impl CensusWindow {
         usize::from(self.bits()).div_ceil(PLANE_BITS)
     }
 
-    /// Fills rows as [`CensusGradient`] does if there is a cap, and else as [`Census`].
+    /// With a cap, fills rows as [`CensusGradient`] does; without, as [`Census`].
     fn rows(self, search: Search<'_>, gradient_cap: Option<u8>) -> RowFiller<'_, u8> {
         let mut comparisons: Vec<_> = self.comparisons().collect();
         // The centre against itself sets no bit.

@@ -1,6 +1,7 @@
 //! Semi-global matching: its options, and the choice of arithmetic.
 
 mod path;
+mod step;
 mod strip;
 mod sweep;
 

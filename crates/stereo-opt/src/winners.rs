@@ -2,7 +2,7 @@
 
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
-use stereo_core::simd::{MAX_VECTOR_BYTES, level};
+use stereo_core::simd::{MAX_VECTOR_BYTES, level, round};
 use stereo_core::{DisparityRange, Hole, with_vector_count};
 use stereo_cost::{CostRow, CostValue};
 
@@ -186,13 +186,6 @@ fn least_costs<S: Simd, T: SimdInt<S>>(
         }
         *least = lowest.reduce_min();
     }
-}
-
-/// Rounds a value of magnitude below 2^22 to the nearest even integer. Unlike `as`, it vectorises.
-#[inline(always)]
-pub(crate) fn round(value: f32) -> i32 {
-    const ROUNDER: f32 = (3 << 22) as f32;
-    (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()).cast_signed()
 }
 
 /// The first lane that holds `value`. Where that is cannot be predicted, so this does not branch.

@@ -3,7 +3,8 @@
 use image::RgbImage;
 use rayon::prelude::*;
 
-use crate::sample::{Samples, round_to_bits};
+use crate::sample::Samples;
+use crate::simd::round;
 use crate::{Image, Size};
 
 /// The values that white usually has.
@@ -21,7 +22,7 @@ impl Image<'_> {
     /// count, nor do floats that overshoot by up to a half.
     pub fn to_rgb8(&self) -> RgbImage {
         let scale = 255.0 / self.nominal_white();
-        let to_byte = move |sample: f32| round_to_bits((sample * scale).clamp(0.0, 255.0)) as u8;
+        let to_byte = move |sample: f32| round((sample * scale).clamp(0.0, 255.0)) as u8;
         let Size { width, height } = self.size();
         let mut picture = RgbImage::new(width as u32, height as u32);
         let rows = picture.par_chunks_exact_mut(3 * width).enumerate().with_min_len(ROWS_PER_TASK);

@@ -23,24 +23,37 @@ pub(super) fn compare(
         for (plane, partners) in right.iter().zip(&mut *partners) {
             row.order_by_level(plane, partners);
         }
-        let plane = |index: usize| (&left[index][..], &partners[index][..]);
-        let (bit_planes, last) = (left.len() - usize::from(gradient_cap.is_some()), plane(left.len() - 1));
-        // A pass takes two planes of bits and one more, so that its pointers stay in registers.
         with_vector_count!(row.stride() / vector_bytes(), N => {
-            let done = match gradient_cap {
-                Some(cap) => distances::<_, N, 2, true, false>(simd, [plane(0), plane(1), last], cap, row),
-                None if bit_planes == 3 => distances::<_, N, 3, false, false>(simd, [plane(0), plane(1), last], 0, row),
-                None => distances::<_, N, 2, false, false>(simd, [plane(0), plane(1), last], 0, row),
-            };
-            for first in (done..bit_planes).step_by(2) {
-                let planes = [plane(first), plane((first + 1).min(bit_planes - 1)), last];
-                match bit_planes - first {
-                    1 => distances::<_, N, 1, false, true>(simd, planes, 0, row),
-                    _ => distances::<_, N, 2, false, true>(simd, planes, 0, row),
-                };
-            }
+            all_distances::<_, N>(simd, left, partners, gradient_cap, row);
         });
     });
+}
+
+/// A pass takes two planes of bits and at most one more, so that its pointers stay in registers.
+#[inline(always)]
+fn all_distances<S: Simd, const N: usize>(
+    simd: S,
+    left: &[Aligned<u8>],
+    partners: &[Aligned<u8>],
+    gradient_cap: Option<u8>,
+    row: &mut CostRow<u8>,
+) {
+    let plane = |index: usize| (&left[index][..], &partners[index][..]);
+    let (bit_planes, last) =
+        (left.len() - usize::from(gradient_cap.is_some()), plane(left.len() - 1));
+    let planes = [plane(0), plane(1), last];
+    let done = match gradient_cap {
+        Some(cap) => distances::<_, N, 2, true, false>(simd, planes, cap, row),
+        None if bit_planes == 3 => distances::<_, N, 3, false, false>(simd, planes, 0, row),
+        None => distances::<_, N, 2, false, false>(simd, planes, 0, row),
+    };
+    for first in (done..bit_planes).step_by(2) {
+        let planes = [plane(first), plane((first + 1).min(bit_planes - 1)), last];
+        match bit_planes - first {
+            1 => distances::<_, N, 1, false, true>(simd, planes, 0, row),
+            _ => distances::<_, N, 2, false, true>(simd, planes, 0, row),
+        };
+    }
 }
 
 /// Writes or `ADD`s the Hamming distance of the first `BITS` planes, and returns their number.

@@ -13,7 +13,9 @@ pub(super) type Comparison = [(isize, isize); 2];
 /// Writes the mean of each pixel and the next if `smooth`, and else the pixel itself.
 pub(super) fn pair_means(pixels: &RowWindow<i16>, smooth: bool, means: &mut [i16]) {
     let pairs = pixels.at(0, 0, 0).iter().zip(pixels.at(0, 0, smooth.into()));
-    dispatch!(level(), _ => means.iter_mut().zip(pairs).for_each(|(mean, (a, b))| *mean = (a + b) >> 1));
+    dispatch!(level(), _ => {
+        means.iter_mut().zip(pairs).for_each(|(mean, (a, b))| *mean = (a + b) >> 1);
+    });
 }
 
 /// Writes eight comparisons to each plane. A plane that is left over gets the gradient.

@@ -1,11 +1,11 @@
 //! Carries surfaces out to the sides of the images.
 
+use stereo_core::simd::round;
 use stereo_core::{DisparityMap, Hole};
 use stereo_cost::Search;
 
 use super::rows::edit_rows;
 use crate::Refinement;
-use crate::winners::round;
 
 /// The columns at a side in which the presets' cost window overhangs.
 const BORDER: i32 = 4;

@@ -1,5 +1,7 @@
 //! Gives holes a disparity from their row.
 
+use std::ops::Range;
+
 use fearless_simd::dispatch;
 use stereo_core::simd::level;
 use stereo_core::{DisparityMap, Hole};
@@ -42,31 +44,39 @@ const SAME_SURFACE: f32 = 2.0;
 impl Refinement for HoleFilling {
     fn refine(&self, search: Search<'_>, map: &mut DisparityMap) {
         let widest = map.range().levels();
+        edit_rows(map, search.threads, || {
+            |_, values: &mut [f32], confidences: &mut [u8]| {
+                let fill = |values: &mut [f32], gap| self.fill(values, confidences, gap, widest);
+                dispatch!(level(), simd => for_each_gap(simd, values, fill));
+            }
+        });
+    }
+}
+
+impl HoleFilling {
+    fn fill(self, values: &mut [f32], confidences: &mut [u8], gap: Range<usize>, widest: usize) {
+        let end = |x: usize| values.get(x).copied().unwrap_or(f32::NAN);
+        let (left, right) = (end(gap.start.wrapping_sub(1)), end(gap.end));
+        let holes = &mut values[gap.clone()];
         let is_barrier = |&value: &f32| {
             [Hole::Masked, Hole::OutOfView, Hole::Textureless].iter().any(|hole| hole.is(value))
         };
-        edit_rows(map, search.threads, || {
-            |_, values: &mut [f32], confidences: &mut [u8]| {
-                dispatch!(level(), simd => for_each_gap(simd, values, |values, gap| {
-                    let end = |x: usize| values.get(x).copied().unwrap_or(f32::NAN);
-                    let (left, right) = (end(gap.start.wrapping_sub(1)), end(gap.end));
-                    let holes = &mut values[gap.clone()];
-                    let fills = match self {
-                        Self::Enclosed => !(left + right).is_nan() && gap.len() <= widest && !holes.iter().any(is_barrier),
-                        Self::All => !left.min(right).is_nan(),
-                    };
-                    if fills {
-                        let (start, slope) = match (right - left).abs() <= SAME_SURFACE {
-                            true => (left, (right - left) / (gap.len() + 1) as f32),
-                            false => (left.min(right), 0.0),
-                        };
-                        for (step, value) in (1_i32..).zip(holes).filter(|(_, value)| !Hole::Masked.is(**value)) {
-                            *value = start + slope * step as f32;
-                        }
-                        confidences[gap].fill(0);
-                    }
-                }));
+        let fills = match self {
+            Self::Enclosed => {
+                !(left + right).is_nan() && gap.len() <= widest && !holes.iter().any(is_barrier)
             }
-        });
+            Self::All => !left.min(right).is_nan(),
+        };
+        if !fills {
+            return;
+        }
+        let (start, slope) = match (right - left).abs() <= SAME_SURFACE {
+            true => (left, (right - left) / (gap.len() + 1) as f32),
+            false => (left.min(right), 0.0),
+        };
+        for (step, value) in (1_i32..).zip(holes).filter(|(_, value)| !Hole::Masked.is(**value)) {
+            *value = start + slope * step as f32;
+        }
+        confidences[gap].fill(0);
     }
 }

@@ -2,12 +2,11 @@
 
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
-use stereo_core::simd::{Aligned, level};
+use stereo_core::simd::{Aligned, level, round};
 use stereo_core::{DisparityMap, Hole, InvalidOption, Memory, Size, View};
 use stereo_cost::Search;
 
 use super::rows::{edit_rows, for_each_gap, partner_columns, remove_flagged};
-use crate::winners::round;
 use crate::{MatchError, Refinement};
 
 /// Keeps a left pixel only if its partner in the right view points back at it.
@@ -88,7 +87,9 @@ impl LeftRightCheck {
             move |y, values: &mut [f32], confidences: &mut [u8]| {
                 dispatch!(level(), _ => partner_columns(values, 0..width, &mut partners));
                 claim(y, &partners, confidences, &mut claims);
-                dispatch!(level(), simd => remove_disputed(simd, values, &mut partners, &mut claims, self.tolerance));
+                dispatch!(level(), simd => {
+                    remove_disputed(simd, values, &mut partners, &mut claims, self.tolerance);
+                });
             }
         });
     }

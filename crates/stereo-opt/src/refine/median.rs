@@ -6,7 +6,7 @@ use stereo_core::simd::level;
 use stereo_core::{DisparityMap, Memory, Reach, RowWindow, Size};
 use stereo_cost::Search;
 
-use super::rows::{FilterRow, filter_bytes, filter_rows, vector_at};
+use super::rows::{FilterRow, filter_bytes, filter_rows, floats_at};
 use crate::Refinement;
 
 const REACH: Reach = Reach::new(1, 1);
@@ -40,12 +40,12 @@ fn median_row<S: Simd>(simd: S, window: &RowWindow<f32>, output: &mut [f32]) {
     let rows = [-1, 0, 1].map(|dy| window.padded_row(0, dy));
     for (index, output) in output.chunks_exact_mut(S::f32s::LEN).enumerate() {
         let x = index * S::f32s::LEN;
-        let centre = vector_at(simd, rows[1], x + 1);
+        let centre = floats_at(simd, rows[1], x + 1);
         let mut sorted = [[centre; 3]; 3];
         for (sorted, row) in sorted.iter_mut().zip(rows) {
             let row = &row[x..x + S::f32s::LEN + 2];
             for (dx, value) in sorted.iter_mut().enumerate() {
-                let neighbour = vector_at(simd, row, dx);
+                let neighbour = floats_at(simd, row, dx);
                 *value = neighbour.is_nan().select(centre, neighbour);
             }
             *sorted = sort(*sorted);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use stereo_core::simd::Aligned;
+use stereo_core::simd::{Aligned, round, vector_at};
 use stereo_core::{DisparityMap, Hole, Reach, RowWindow, Size};
 
 use crate::Strip;
@@ -130,10 +130,10 @@ pub(super) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// The vector of `row` that starts at column `x`.
+/// [`vector_at`] for floats, whose vector type the compiler cannot infer.
 #[inline(always)]
-pub(super) fn vector_at<S: Simd>(simd: S, row: &[f32], x: usize) -> S::f32s {
-    S::f32s::from_slice(simd, &row[x..x + S::f32s::LEN])
+pub(super) fn floats_at<S: Simd>(simd: S, row: &[f32], x: usize) -> S::f32s {
+    vector_at(simd, row, x)
 }
 
 /// Writes the right image's column for each of these left columns, or the width for a hole or a
@@ -145,7 +145,7 @@ pub(super) fn partner_columns(values: &[f32], columns: Range<usize>, partners: &
     for (index, (partner, &value)) in partners.iter_mut().zip(values).enumerate() {
         let x = (columns.start + index) as i32;
         // A hole rounds to a number far beyond any image.
-        *partner = x.wrapping_sub(crate::winners::round(value)).cast_unsigned().min(width);
+        *partner = x.wrapping_sub(round(value)).cast_unsigned().min(width);
     }
 }
 

@@ -12,7 +12,7 @@ use stereo_core::simd::level;
 use stereo_core::{DisparityMap, Hole, InvalidOption, Memory, Reach, RowWindow, Size};
 use stereo_cost::Search;
 
-use super::rows::{set_bits, vector_at};
+use super::rows::{floats_at, set_bits};
 use crate::strips::{divide, in_parallel};
 use crate::{MatchError, Refinement, Strip};
 
@@ -208,12 +208,12 @@ impl Runs {
                 let (mut joined, mut linked) = (0, 0);
                 for x in (0..64).step_by(S::f32s::LEN) {
                     let (here, left) =
-                        (vector_at(simd, &here[index], x), vector_at(simd, &left[index], x));
+                        (floats_at(simd, &here[index], x), floats_at(simd, &left[index], x));
                     joined |= ((here - left).abs().simd_le(max_step)
                         | (here.is_nan() & left.is_nan()))
                     .to_bitmask()
                         << x;
-                    linked |= (here - vector_at(simd, &above[index], x))
+                    linked |= (here - floats_at(simd, &above[index], x))
                         .abs()
                         .simd_le(max_step)
                         .to_bitmask()

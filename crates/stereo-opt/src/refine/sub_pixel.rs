@@ -9,7 +9,7 @@ use stereo_core::{DisparityMap, InvalidOption, Memory, Reach, RowWindow, Size};
 use stereo_cost::Search;
 
 use self::linearize::Linearizer;
-use super::rows::{FilterRow, filter_bytes, filter_rows, masked, vector_at};
+use super::rows::{FilterRow, filter_bytes, filter_rows, floats_at, masked};
 use crate::{MatchError, Refinement};
 
 /// Neighbours further than this from a pixel's disparity are on another surface.
@@ -110,9 +110,9 @@ impl SubPixelFit {
     ) {
         for (index, output) in output.chunks_exact_mut(S::f32s::LEN).enumerate() {
             let x = index * S::f32s::LEN;
-            let (value, weight) = (vector_at(simd, values, x), vector_at(simd, weights, x));
+            let (value, weight) = (floats_at(simd, values, x), floats_at(simd, weights, x));
             let change =
-                (vector_at(simd, pulls, x) / weight).max(-self.max_change).min(self.max_change);
+                (floats_at(simd, pulls, x) / weight).max(-self.max_change).min(self.max_change);
             // A hole has no weight, and so stays as it is.
             (weight.simd_gt(0.0) & change.abs().simd_gt(ROUNDING_NOISE))
                 .select((value + change).max(min).min(max), value)
@@ -147,12 +147,12 @@ fn sum_on_surface<S: Simd>(
             for (index, [weight_sum, pull_sum]) in sums.iter_mut().enumerate() {
                 let x = index * lanes;
                 let (offset, weight) = (
-                    vector_at(simd, values, x) - vector_at(simd, own, x),
-                    vector_at(simd, weights, x),
+                    floats_at(simd, values, x) - floats_at(simd, own, x),
+                    floats_at(simd, weights, x),
                 );
                 let on_surface = offset.abs().simd_le(SAME_SURFACE);
                 *weight_sum += masked::<S>(on_surface, weight);
-                *pull_sum += masked::<S>(on_surface, vector_at(simd, pulls, x) + weight * offset);
+                *pull_sum += masked::<S>(on_surface, floats_at(simd, pulls, x) + weight * offset);
             }
         }
         let outputs = weights[columns.clone()]

@@ -1,5 +1,7 @@
 //! Removes the matches that masks and the image's edges rule out. Every matcher does this.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::dispatch;
 use stereo_core::simd::level;
 use stereo_core::{DisparityMap, Hole};
@@ -16,19 +18,21 @@ pub(crate) fn remove_invisible(search: Search<'_>, map: &mut DisparityMap) {
         let (mut partners, mut usable) = (vec![0; width], vec![true; width]);
         move |y, values: &mut [f32], _: &mut [u8]| {
             let has_gaps = right.may_have_gaps() && !right.usable_row(y, &mut usable);
+            let at_risk =
+                if has_gaps { [0..width, 0..0] } else { [0..near_left, near_right..width] };
             dispatch!(level(), simd => {
-                for columns in if has_gaps { [0..width, 0..0] } else { [0..near_left, near_right..width] } {
+                for columns in at_risk {
                     let partners = &mut partners[columns.clone()];
                     partner_columns(values, columns.clone(), partners);
                     for partner in &mut *partners {
-                        let unseen = *partner == width as u32 || (has_gaps && !usable[*partner as usize]);
-                        *partner = unseen.into();
+                        let x = *partner as usize;
+                        *partner = (x == width || (has_gaps && !usable[x])).into();
                     }
                     remove_flagged(simd, &mut values[columns], partners, Hole::OutOfView);
                 }
                 if left.may_have_gaps() && !left.usable_row(y, &mut usable) {
                     for (value, &usable) in values.iter_mut().zip(&usable) {
-                        *value = std::hint::select_unpredictable(usable, *value, Hole::Masked.marker());
+                        *value = select_unpredictable(usable, *value, Hole::Masked.marker());
                     }
                 }
             });

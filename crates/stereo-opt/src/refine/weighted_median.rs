@@ -2,7 +2,7 @@
 
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
-use stereo_core::simd::{Aligned, MAX_VECTOR_BYTES, level, vector_at};
+use stereo_core::simd::{Aligned, MAX_VECTOR_BYTES, level, round, vector_at};
 use stereo_core::{
     Channels, DisparityMap, DisparityRange, GREY_LEVEL, InvalidOption, Memory, PixelRows, Reach,
     RowWindow, Size, View,
@@ -10,7 +10,6 @@ use stereo_core::{
 use stereo_cost::Search;
 
 use super::rows::{FilterRow, filter_bytes, filter_rows};
-use crate::winners::round;
 use crate::{MatchError, Refinement};
 
 /// The samples on each side of a pixel.
@@ -80,15 +79,14 @@ impl Refinement for WeightedMedian {
                 });
                 halfway.seek(y, |_, mut planes| {
                     let medians = planes.next().unwrap_or_default();
-                    dispatch!(level(), simd => self.filter_line(simd, &keys, &guide, &down, scale, medians));
+                    dispatch!(level(), simd => {
+                        self.filter_line(simd, &keys, &guide, &down, scale, medians);
+                    });
                 });
                 dispatch!(level(), simd => {
                     self.filter_line(simd, &halfway, &guide, &across, scale, &mut medians);
                     scale.decode(simd, window.at(0, 0, 0), [keys.at(0, 0, 0), &medians], output);
-                    let jump = scale.keys_in(self.min_jump);
-                    for ((confidence, old), new) in confidences.iter_mut().zip(keys.at(0, 0, 0)).zip(&*medians) {
-                        *confidence &= u8::from(old.abs_diff(*new) > jump.unsigned_abs()).wrapping_sub(1);
-                    }
+                    self.distrust_moved(simd, scale, [keys.at(0, 0, 0), &medians], confidences);
                 });
             }
         });
@@ -107,6 +105,20 @@ impl Refinement for WeightedMedian {
 }
 
 impl WeightedMedian {
+    #[simd]
+    fn distrust_moved<S: Simd>(
+        &self,
+        _: S,
+        scale: KeyScale,
+        [old, new]: [&[i16]; 2],
+        confidences: &mut [u8],
+    ) {
+        let jump = scale.keys_in(self.min_jump).unsigned_abs();
+        for ((confidence, old), new) in confidences.iter_mut().zip(old).zip(new) {
+            *confidence &= u8::from(old.abs_diff(*new) > jump).wrapping_sub(1);
+        }
+    }
+
     #[simd]
     fn filter_line<S: Simd>(
         &self,

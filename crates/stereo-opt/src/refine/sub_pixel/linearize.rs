@@ -6,7 +6,7 @@ use stereo_core::simd::{self, Aligned, level};
 use stereo_core::{Channels, GREY_LEVEL, PixelRows, Reach, Size, View};
 use stereo_cost::Search;
 
-use crate::refine::rows::{masked, vector_at};
+use crate::refine::rows::{floats_at, masked};
 
 const REACH: Reach = Reach::new(0, 3);
 
@@ -72,7 +72,7 @@ impl<'a> Linearizer<'a> {
         let lanes = S::i32s::from_fn(simd, |lane| lane as i32);
         for (index, columns) in self.columns.chunks_exact_mut(S::i32s::LEN).enumerate() {
             let x = index * S::i32s::LEN;
-            (lanes + x as i32 - vector_at(simd, values, x).ceil().to_int::<S::i32s>())
+            (lanes + x as i32 - floats_at(simd, values, x).ceil().to_int::<S::i32s>())
                 .store_slice(columns);
         }
         let ([near, far], right, last) =
@@ -102,7 +102,7 @@ impl<'a> Linearizer<'a> {
             let ([a, b], [c, d]) = (unpack(simd, near, x), unpack(simd, far, x));
             let (linear, square, cube) =
                 ((c - a) * 0.5, (a + c) * 0.5 - b, (d - a) * (1.0 / 6.0) + (b - c) * 0.5);
-            let value = vector_at(simd, values, x);
+            let value = floats_at(simd, values, x);
             let t = value.ceil() - value;
             let right_value = b + square * (1.0 / 3.0) + t * (linear + t * (square + t * cube));
             let right_slope = linear + t * (square + square + t * cube * 3.0);
