@@ -7,7 +7,8 @@ use anyhow::{Context, Result, ensure};
 use clap::Parser;
 use common::{Choice, create_folder, median_ms, say};
 use stereomotion::image::DynamicImage;
-use stereomotion::io::{KittiCameras, read_rectified_calibration};
+use stereomotion::io::{FileProblem, IoError, KittiCameras, read_rectified_calibration};
+use stereomotion::opt::estimate_range;
 use stereomotion::prelude::*;
 use stereomotion::simd::InstructionSet;
 
@@ -70,17 +71,45 @@ impl Input {
 
         let cameras =
             if images[0].color().has_color() { KittiCameras::Colour } else { KittiCameras::Grey };
-        // A file with only one pair of cameras leaves no choice.
-        let calibration = read_rectified_calibration(path, cameras)
-            .or_else(|_| read_rectified_calibration(path, KittiCameras::Usual))?;
+        let calibration = match read_rectified_calibration(path, cameras) {
+            // A file with only one pair of cameras leaves no choice.
+            Err(IoError::Read { problem: FileProblem::NoSuchCameras { .. }, .. }) => {
+                read_rectified_calibration(path, KittiCameras::Usual)
+            }
+            result => result,
+        }?;
         calibration.rig.check_size(size).with_context(|| path.display().to_string())?;
         Ok(Self { images, rig: Some(calibration.rig), range: calibration.range })
     }
 }
 
+impl Arguments {
+    fn cloud(&self) -> PathBuf {
+        self.out.with_extension("ply")
+    }
+
+    /// Refuses to write over an input, or one result over another.
+    fn check_outputs(&self) -> Result<()> {
+        let inputs = [&self.left, &self.right, &self.calib].into_iter().flatten();
+        let mut taken: Vec<_> = inputs.filter_map(|path| path.canonicalize().ok()).collect();
+        let cloud = self.calib.as_ref().map(|_| self.cloud());
+        for output in [Some(&self.out), self.picture.as_ref(), cloud.as_ref()].into_iter().flatten()
+        {
+            let path = output.canonicalize().or_else(|_| std::path::absolute(output))?;
+            ensure!(
+                !taken.contains(&path),
+                "{} is named twice, so it would be overwritten",
+                output.display()
+            );
+            taken.push(path);
+        }
+        Ok(())
+    }
+}
+
 fn disparity(arguments: &Arguments) -> Result<()> {
     let Arguments { choice, out, picture, .. } = arguments;
-    ensure!(picture.as_ref() != Some(out), "--out and --picture are the same file");
+    arguments.check_outputs()?;
     let input = match arguments.left.as_ref().zip(arguments.right.as_ref()) {
         Some((left, right)) => Input::read(left, right, arguments.calib.as_deref())?,
         None => Input::rendered()?,
@@ -88,11 +117,22 @@ fn disparity(arguments: &Arguments) -> Result<()> {
     let range = arguments
         .max_disparity
         .map(|max| DisparityRange::new(arguments.min_disparity.unwrap_or(0), max));
-    let mut matcher = choice.matcher(range.transpose()?.or(input.range))?;
-
+    let mut range = range.transpose()?.or(input.range);
     let [left, right] = input.images.each_ref().map(|image| choice.input(image));
-    let mut map = DisparityMap::default();
-    let ms = median_ms(arguments.repeat, || {
+
+    let mut ms = 0.0;
+    if range.is_none() && out.extension().is_some_and(|format| format.eq_ignore_ascii_case("png")) {
+        // An estimate's margin may reach below 0, which KITTI's format cannot hold.
+        ms += median_ms(arguments.repeat, || {
+            let estimate = estimate_range(&StereoPair::new(&left, &right)?)?;
+            let mostly_positive = estimate.max() >= -3 * estimate.min();
+            let min = if mostly_positive { estimate.min().max(0) } else { estimate.min() };
+            range = Some(DisparityRange::new(min, estimate.max())?);
+            Ok(())
+        })?;
+    }
+    let (mut matcher, mut map) = (choice.matcher(range)?, DisparityMap::default());
+    ms += median_ms(arguments.repeat, || {
         Ok(matcher.compute_into(&StereoPair::new(&left, &right)?, &mut map)?)
     })?;
     say!("time_ms: {ms:.3}");
@@ -109,7 +149,7 @@ fn disparity(arguments: &Arguments) -> Result<()> {
     }
     if let Some(rig) = input.rig {
         let cloud = rig.coloured_point_cloud(&map, &input.images[0])?;
-        save(&out.with_extension("ply"), |path| Ok(write_ply(path, &cloud)?))?;
+        save(&arguments.cloud(), |path| Ok(write_ply(path, &cloud)?))?;
     }
     Ok(())
 }

@@ -11,8 +11,9 @@ use stereomotion::io::{KittiCameras, read_mask, read_rectified_calibration};
 use stereomotion::ndarray::Array2;
 use stereomotion::prelude::*;
 
-/// Scores a matcher against true disparities, on pixels that both cameras see. Holes are filled by
-/// KITTI's rule first. With no folder it uses a rendered scene.
+/// Scores a matcher against true disparities, after filling holes by KITTI's rule. Occluded pixels
+/// are left out, except in scenes marked "(all)", which have no mask0nocc.png. With no folder it
+/// uses a rendered scene.
 #[derive(Parser)]
 #[command(name = "evaluate")]
 struct Arguments {
@@ -157,7 +158,9 @@ fn evaluate(Arguments { folder, choice, max_disparity }: Arguments) -> Result<()
         let name = files.as_ref().map_or("courtyard", |files| &files.name);
         let scene = files.as_ref().map_or_else(Scene::rendered, Scene::read)?;
         let figures = scene.score(&choice, range).with_context(|| name.to_owned())?;
-        print_row(name, figures, 2);
+        let unmasked =
+            scene.mask.is_none() && files.as_ref().is_some_and(|files| files.extras.is_some());
+        print_row(&format!("{name}{}", if unmasked { " (all)" } else { "" }), figures, 2);
         means
             .iter_mut()
             .zip(figures)

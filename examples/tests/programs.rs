@@ -86,12 +86,21 @@ fn disparity_writes_a_true_map_and_a_metric_cloud() {
 fn failures_name_their_cause_in_one_line() {
     let folder = with_scene();
     run(&folder, "render --width 64 --height 48 --out small").unwrap();
+    let camera = |x: i32| format!("50 0 32 {x} 0 50 24 0 0 0 1 0");
+    let grey = format!("P0: {}\nP1: {}\n", camera(0), camera(-5));
+    std::fs::write(folder.path().join("cut-off.txt"), format!("{grey}P2: {}\n", camera(0)))
+        .unwrap();
+    std::fs::write(folder.path().join("grey.txt"), grey).unwrap();
+    run(&folder, "disparity small/im0.png small/im1.png --calib grey.txt --out kitti.png").unwrap();
     for (line, cause) in [
         ("disparity missing.png set/scene/im1.png", "missing.png"),
         ("disparity set/scene/im0.png small/im1.png", "64x48"),
         ("disparity small/im0.png small/im1.png --min-disparity 9 --max-disparity 3", "9..=3"),
         ("disparity small/im0.png small/im1.png --calib set/scene/calib.txt", "200x150"),
         ("disparity small/im0.png small/im1.png --simd mmx", "mmx"),
+        ("disparity small/im0.png small/im1.png --out small/../small/im0.png", "named twice"),
+        ("disparity small/im0.png small/im1.png --out a.png --picture ./a.png", "named twice"),
+        ("disparity small/im0.png small/im1.png --calib cut-off.txt", "P3"),
         ("evaluate set/missing", "missing"),
     ] {
         let complaint = run(&folder, line).unwrap_err();

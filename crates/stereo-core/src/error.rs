@@ -50,7 +50,7 @@ pub enum CoreError {
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{name} is {actual}, but must be {expected}")]
 pub struct InvalidOption {
-    /// The option, as `Type::field`.
+    /// The option, usually as `Type::field`.
     pub name: &'static str,
     /// What it may be.
     pub expected: String,

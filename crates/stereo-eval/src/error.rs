@@ -1,4 +1,4 @@
-use stereo_core::{CoreError, View};
+use stereo_core::{CoreError, InvalidOption, View};
 use stereo_geometry::GeometryError;
 
 /// Why a map could not be scored, or a test image could not be made.
@@ -21,8 +21,8 @@ pub enum EvalError {
     #[error("nothing to score: holes are skipped, and all {pixels} pixels with truth are holes")]
     NoEstimate { pixels: usize },
 
-    #[error("{name} is {actual}, but must be {expected}")]
-    InvalidOption { name: &'static str, expected: &'static str, actual: f64 },
+    #[error(transparent)]
+    InvalidOption(#[from] InvalidOption),
 
     #[error(
         "waves of {actual} px would alias; on this plane they must be longer than {expected} px"
@@ -53,7 +53,10 @@ impl Rule {
         let (Self(expected, admits), actual) = (self, value.into());
         match actual.is_finite() && admits(actual) {
             true => Ok(()),
-            false => Err(EvalError::InvalidOption { name, expected, actual }),
+            false => {
+                Err(InvalidOption { name, expected: expected.into(), actual: actual.to_string() }
+                    .into())
+            }
         }
     }
 

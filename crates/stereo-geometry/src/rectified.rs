@@ -17,11 +17,10 @@ mod reproject;
 use std::ops::RangeInclusive;
 
 use nalgebra::{Matrix3, Matrix4, Point2, Point3, Vector3};
-use stereo_core::{DisparityRange, Region, Size, View};
+use stereo_core::{DisparityRange, InvalidOption, Region, Size, View};
 
 pub use self::normals::NormalFit;
 use crate::GeometryError;
-use crate::error::require;
 
 /// The numbers that describe a [`RectifiedRig`], not yet checked.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -243,8 +242,8 @@ impl RectifiedRig {
         depths: RangeInclusive<f64>,
     ) -> Result<DisparityRange, GeometryError> {
         let (near, far) = depths.into_inner();
-        require("nearest depth", near, 1e-9..=f64::INFINITY)?;
-        require("farthest depth", far, near..=f64::INFINITY)?;
+        InvalidOption::check("the nearest depth", near, 1e-9..=f64::INFINITY)?;
+        InvalidOption::check("the farthest depth", far, near..=f64::INFINITY)?;
         let [min, max] =
             [far, near].map(|depth| self.depth_times_parallax() / depth - self.disparity_offset());
         Ok(DisparityRange::new(min.floor() as i32, max.ceil() as i32)?)
@@ -277,12 +276,12 @@ impl TryFrom<RectifiedParameters> for RectifiedRig {
 
     fn try_from(parameters: RectifiedParameters) -> Result<Self, GeometryError> {
         // Far past any camera, yet narrow enough that nothing overflows in `f32`.
-        require("horizontal focal length", parameters.fx, 1e-3..=1e9)?;
-        require("vertical focal length", parameters.fy, 1e-3..=1e9)?;
+        InvalidOption::check("the horizontal focal length", parameters.fx, 1e-3..=1e9)?;
+        InvalidOption::check("the vertical focal length", parameters.fy, 1e-3..=1e9)?;
         for coordinate in [parameters.left_cx, parameters.right_cx, parameters.cy] {
-            require("principal point", coordinate, -1e7..=1e7)?;
+            InvalidOption::check("the principal point", coordinate, -1e7..=1e7)?;
         }
-        require("baseline", parameters.baseline, 1e-9..=1e9)?;
+        InvalidOption::check("the baseline", parameters.baseline, 1e-9..=1e9)?;
         parameters.size.map(Size::checked).transpose()?;
         Ok(Self(parameters))
     }

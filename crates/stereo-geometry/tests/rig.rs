@@ -106,7 +106,9 @@ fn nothing_lies_behind_the_cameras_or_at_infinity() {
 fn bad_numbers_are_named() {
     for value in [0.0, -0.1, f64::NAN, f64::INFINITY] {
         let error = RectifiedRig::new(500.0, [0.0; 2], value).unwrap_err();
-        assert!(matches!(error, GeometryError::OutOfRange { name: "baseline", .. }));
+        assert!(
+            matches!(error, GeometryError::InvalidOption(option) if option.name == "the baseline")
+        );
         assert!(RectifiedRig::new(value, [0.0; 2], 0.1).is_err());
     }
     assert!(RectifiedRig::new(500.0, [0.0, f64::NAN], 0.1).is_err());

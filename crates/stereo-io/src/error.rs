@@ -50,6 +50,9 @@ pub enum FileProblem {
     #[error("line {line}: {reason}")]
     Line { line: usize, reason: String },
 
+    #[error("it has no cameras {first} and {}", first + 1)]
+    NoSuchCameras { first: usize },
+
     #[error("it has no {what}")]
     Missing { what: String },
 

@@ -46,8 +46,12 @@ pub(crate) fn write(
     let replace = || {
         // Replace what a link points to, and keep the link.
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
-        if fs::metadata(&target).is_ok_and(|old| !old.is_file() || old.permissions().readonly()) {
-            let reason = "it is read-only or not a regular file";
+        let refusal = fs::metadata(&target).ok().and_then(|old| match old.is_file() {
+            true => old.permissions().readonly().then_some("it is read-only"),
+            false if old.is_dir() => Some("it is a folder"),
+            false => Some("it is not a regular file"),
+        });
+        if let Some(reason) = refusal {
             return Err(io::Error::new(io::ErrorKind::PermissionDenied, reason).into());
         }
         let mut out = BufWriter::with_capacity(1 << 18, AtomicWriteFile::open(&target)?);

@@ -13,7 +13,8 @@ pub use self::scale::{ColourScale, Palette};
 /// A disparity map in colour, above a legend. Near is red, far is blue, and holes are black.
 ///
 /// The colours span the map's [range](DisparityMap::range), not its values, so all frames from
-/// one matcher share them. For any other range, see [`ColourScale`].
+/// a matcher with a given range share them. If it estimates a range for each frame, paint the
+/// frames with one [`ColourScale`] instead.
 pub fn disparity_picture(map: &DisparityMap) -> RgbImage {
     ColourScale::for_disparity(map.range()).paint_with_legend(map.values())
 }

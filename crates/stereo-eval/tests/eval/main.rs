@@ -26,7 +26,7 @@ fn on_one_and_three_threads<T: Send>(work: impl Fn() -> T + Sync) -> [T; 2] {
 #[track_caller]
 fn refused<T>(result: Result<T, EvalError>) -> &'static str {
     match result.err() {
-        Some(EvalError::InvalidOption { name, .. }) => name,
+        Some(EvalError::InvalidOption(option)) => option.name,
         other => panic!("expected an invalid option, got {other:?}"),
     }
 }

@@ -4,10 +4,9 @@ use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
 use ndarray::Array2;
 use rayon::prelude::*;
-use stereo_core::DisparityMap;
 use stereo_core::simd::level;
+use stereo_core::{DisparityMap, InvalidOption};
 
-use crate::error::require;
 use crate::{GeometryError, RectifiedRig};
 
 /// One camera of a rig in `f32`, for work on whole maps.
@@ -98,7 +97,11 @@ impl RectifiedRig {
         disparity_sigma: f64,
         sigma: &mut Array2<f32>,
     ) -> Result<(), GeometryError> {
-        require("disparity's standard deviation", disparity_sigma, 0.0..=f64::INFINITY)?;
+        InvalidOption::check(
+            "the disparity's standard deviation",
+            disparity_sigma,
+            0.0..=f64::INFINITY,
+        )?;
         let camera = DenseCamera::of(self, disparity)?;
         let scale = (disparity_sigma / self.depth_times_parallax()) as f32;
         map_pixels(disparity, sigma, move |value| {

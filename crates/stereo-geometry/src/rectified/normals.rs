@@ -15,11 +15,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
 use nalgebra::Vector3;
-use stereo_core::DisparityMap;
 use stereo_core::simd::level;
+use stereo_core::{DisparityMap, InvalidOption};
 
 use super::maps::DenseCamera;
-use crate::error::require;
 use crate::{GeometryError, RectifiedRig};
 
 /// How normals are estimated: a plane is fitted to the disparities around each pixel, up to the
@@ -50,8 +49,8 @@ const TILE_WIDTH: usize = 64;
 
 impl NormalFit {
     pub(super) fn check(self) -> Result<(), GeometryError> {
-        require("radius of the normal fit", self.radius as f64, 1.0..=64.0)?;
-        require("largest step of the normal fit", self.max_step.into(), 0.0..=f64::INFINITY)
+        InvalidOption::check("NormalFit::radius", self.radius, 1..=64)?;
+        Ok(InvalidOption::check("NormalFit::max_step", self.max_step, 0.0..=f32::INFINITY)?)
     }
 
     /// Writes the normals of `rows`, which hold `counts` points, in row-major order.

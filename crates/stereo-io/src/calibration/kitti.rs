@@ -24,7 +24,9 @@ pub enum KittiCameras {
 const PREFIXES: [&str; 2] = ["P_rect_0", "P"];
 
 pub(super) fn recognises(entries: &Entries) -> bool {
-    prefix(entries).is_some() || entries.unnamed().iter().any(|row| row.word_count() >= 12)
+    // OpenCV's YAML names its matrices P1 and P2 too.
+    (prefix(entries).is_some() && !entries.has("rows"))
+        || entries.unnamed().iter().any(|row| row.word_count() >= 12)
 }
 
 /// How the file's matrices are named, if they are.
@@ -36,8 +38,9 @@ fn prefix(entries: &Entries) -> Option<&'static str> {
 
 pub(super) fn rig(entries: &Entries, cameras: KittiCameras) -> Result<RectifiedRig, FileProblem> {
     let prefix = prefix(entries);
-    let has_pair = |left: usize| {
-        prefix.is_some_and(|prefix| (left..left + 2).any(|n| entries.has(&format!("{prefix}{n}"))))
+    let has_pair = |left: usize| match prefix {
+        Some(prefix) => (left..left + 2).any(|n| entries.has(&format!("{prefix}{n}"))),
+        None => entries.unnamed().len() > left,
     };
     let prefers_colour = prefix == Some(PREFIXES[0]) || entries.has("R0_rect") || !has_pair(0);
     let first = match cameras {
@@ -45,6 +48,9 @@ pub(super) fn rig(entries: &Entries, cameras: KittiCameras) -> Result<RectifiedR
         KittiCameras::Usual | KittiCameras::Grey => 0,
         KittiCameras::Colour => 2,
     };
+    if !has_pair(first) {
+        return Err(FileProblem::NoSuchCameras { first });
+    }
     let entry = |camera: usize| match prefix {
         Some(prefix) => entries.require(&format!("{prefix}{camera}")),
         None => (entries.unnamed().get(camera).copied())

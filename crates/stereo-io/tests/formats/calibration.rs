@@ -57,7 +57,7 @@ fn kitti_gives_the_usual_or_the_chosen_pair() {
     );
     let colour_only = kitti(Some("P")).replace("P0", "#").replace("P1", "#");
     assert_relative_eq!(read(&colour_only, Usual).unwrap().rig.baseline(), 0.6);
-    assert_refused(read(&colour_only, Grey), "no P0");
+    assert_refused(read(&colour_only, Grey), "no cameras 0 and 1");
 }
 
 #[test]
