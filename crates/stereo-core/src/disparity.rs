@@ -94,8 +94,11 @@ impl DisparityMap {
             true => values,
             false => values.as_standard_layout().into_owned(),
         };
-        values
-            .mapv_inplace(|value| if value.is_infinite() { Hole::Unknown.marker() } else { value });
+        // This also quietens signalling NaNs, which `min` and `max` do not pass over on ARM.
+        values.mapv_inplace(|value| match value.is_finite() {
+            true => value,
+            false => Hole::of(value).unwrap_or(Hole::Unknown).marker(),
+        });
         let (min, max) = values.fold((f32::NAN, f32::NAN), |(lo, hi), &v| (lo.min(v), hi.max(v)));
         if let Some(actual) =
             [min, max].into_iter().find(|v| v.abs() > DisparityRange::LIMIT as f32)
