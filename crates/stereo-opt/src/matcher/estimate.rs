@@ -13,8 +13,8 @@ const MIN_CONFIDENCE: u8 = 64;
 ///
 /// It matches a copy of at most 320 pixels a side over half the width in both directions, and
 /// widens what it finds by two coarse pixels at each end, and a further quarter at the near end.
-/// A nearer object that covers under about a thousandth of the image can be missed, so give
-/// the range when you know it.
+/// A nearer surface that is very steep, or covers under about a thousandth of the image, can be
+/// missed, so give the range when you know it.
 ///
 /// ```
 /// use ndarray::{Array2, s};
