@@ -9,6 +9,7 @@ use stereomotion::cost::{CostRow, CostVolume, Search};
 use stereomotion::eval::{RandomDots, Relief};
 use stereomotion::geometry::NormalFit;
 use stereomotion::image::DynamicImage;
+use stereomotion::io::anaglyph;
 use stereomotion::ndarray::Array2;
 use stereomotion::opt::estimate_range;
 use stereomotion::prelude::refine::*;
@@ -149,6 +150,7 @@ fn around_matching(criterion: &mut Criterion, frame: &StereoFrame) {
     group.throughput(Throughput::Elements(SIZE.pixels() as u64));
     group.bench_function("estimate-range", |b| b.iter(|| estimate_range(&frame.pair().unwrap())));
     group.bench_function("depth-map", |b| b.iter(|| rig.depth_map(truth)));
+    group.bench_function("depth-sigma-map", |b| b.iter(|| rig.depth_sigma_map(truth, 0.2)));
     group.bench_function("points", |b| b.iter(|| rig.point_cloud_into(truth, &mut cloud)));
     group.bench_function("points-colours-normals", |b| {
         b.iter(|| rig.coloured_point_cloud_into(truth, left, NormalFit::default(), &mut cloud));
@@ -157,6 +159,16 @@ fn around_matching(criterion: &mut Criterion, frame: &StereoFrame) {
     group.bench_function("picture", |b| b.iter(|| disparity_picture(truth)));
     group.bench_function("write-ply", |b| {
         b.iter(|| write_ply(folder.path().join("cloud.ply"), &cloud))
+    });
+    let (pair, cloud_file) = (frame.pair().unwrap(), folder.path().join("saved.ply"));
+    write_ply(&cloud_file, &cloud).unwrap();
+    group.bench_function("read-ply", |b| b.iter(|| read_ply(&cloud_file)));
+    group.bench_function("anaglyph", |b| b.iter(|| anaglyph(&pair, 0)));
+    group.bench_function("errors", |b| {
+        b.iter(|| DisparityErrors::new(truth, truth, None, Holes::Fill).map(|errors| errors.d1()));
+    });
+    group.bench_function("render-160x120", |b| {
+        b.iter(|| StereoFrame::courtyard(Size::new(160, 120)))
     });
     for extension in ["pfm", "npy", "png"] {
         let path = folder.path().join("map").with_extension(extension);
