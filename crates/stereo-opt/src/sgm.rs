@@ -116,7 +116,7 @@ pub struct Sgm {
     /// Whether to always add in 16 bits, where sums are exact. Default `false`.
     ///
     /// Otherwise, if `paths × max_cost + P2` is below 255, sums are bytes that stop at 255, which
-    /// is twice as fast. A winner is then still the exact one, but its confidence may be lower and
+    /// halves the work. A winner is then still the exact one, but its confidence may be lower and
     /// its fraction differ, and a pixel whose every sum reaches 255 becomes a hole.
     pub exact_sums: bool,
 }
